@@ -1,0 +1,7 @@
+// Compiles the package into dist/.
+import { execSync } from 'node:child_process';
+import { chmodSync, rmSync } from 'node:fs';
+
+rmSync('dist', { recursive: true, force: true });
+execSync('npx tsc --noCheck', { stdio: 'inherit' });
+chmodSync('dist/src/cli/main.js', 0o755);

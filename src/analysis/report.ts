@@ -1,0 +1,51 @@
+import type { z } from 'zod';
+import type { Config } from '../config/config.ts';
+import type { SignedRun } from '../domain/run.ts';
+import type { Model } from '../models/model.ts';
+
+export type Cell = string | number | boolean | null;
+
+/** Part of a report as people read it. `--csv` writes the tables. */
+export interface Section {
+  readonly title: string;
+  /** Plain sentences under the title, such as that there are too few runs. */
+  readonly notes?: readonly string[];
+  readonly columns?: readonly string[];
+  readonly rows?: readonly (readonly Cell[])[];
+}
+
+export interface ReportContext {
+  readonly config: Config;
+  /** The model named by `--model-file`, else the store's current one, else the starter. */
+  model(): Promise<Model>;
+  progress(message: string): void;
+}
+
+/** How much of each step a report reads. Less loads faster. */
+export type Detail =
+  /** Only `atom` and `failed` are sure to be filled in. */
+  | 'atoms'
+  /** Everything but `step.text`. */
+  | 'facts'
+  | 'text';
+
+/**
+ * One analysis. Its command's flags and its route's parameters derive from `options`, whose fields are
+ * described strings, numbers, booleans, enums or `several` of them. The run filter's fields come on top.
+ */
+export interface Report<Options extends z.ZodObject = z.ZodObject, Result = unknown> {
+  readonly options: Options;
+  /** An option that the command takes as its first argument. */
+  readonly positional?: string;
+  /** Options that hold a document: the command line gives a file's path in its place. */
+  readonly documents?: readonly string[];
+  detail(options: z.output<Options>): Detail;
+  /** The result is what `--json` and the API return. */
+  run(
+    runs: readonly SignedRun[],
+    options: z.output<Options>,
+    context: ReportContext,
+  ): Result | Promise<Result>;
+  sections(result: Result): Section[];
+  svg?(result: Result): string;
+}

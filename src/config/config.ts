@@ -1,0 +1,29 @@
+import { z } from 'zod';
+import { checked } from '../domain/checked.ts';
+import { contentShape } from './content.ts';
+import { judgingShape } from './judging.ts';
+import { kafkaSchema } from './kafka.ts';
+import { notifyShape } from './notify.ts';
+
+const runsSchema = z.strictObject({
+  idle_seconds: z.number().positive().default(1800),
+  trace_wait_seconds: z.number().positive().default(10),
+  cached: z.int().positive().default(60_000),
+  retention_days: z.number().positive().optional(),
+});
+
+export const configSchema = z.strictObject({
+  ...contentShape,
+  ...judgingShape,
+  ...notifyShape,
+  runs: runsSchema.prefault({}),
+  kafka: kafkaSchema.prefault({}),
+});
+
+export type Config = z.output<typeof configSchema>;
+export type ConfigInput = z.input<typeof configSchema>;
+
+/** Settles defaults, and refuses unknown keys by name. */
+export function parseConfig(input: unknown = {}, origin = 'configuration'): Config {
+  return checked(configSchema, input ?? {}, origin);
+}

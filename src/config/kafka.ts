@@ -1,0 +1,3 @@
+import { z } from 'zod';
+
+export const kafkaSchema = z.strictObject({ prefix: z.string().default('trapline') });

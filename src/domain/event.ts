@@ -1,0 +1,113 @@
+import type { CallFacts, ResultFacts } from './facts.ts';
+import type { RunInfo } from './run.ts';
+import type { Step, StepText, Usage } from './step.ts';
+
+export const SOURCES = ['file', 'api', 'span', 'log', 'hook'] as const;
+export type Source = (typeof SOURCES)[number];
+
+/** How reports of one call find each other and their place in the run. */
+interface Provenance {
+  source: Source;
+  /** The call id. Reports from `file` and `api` always have one. */
+  id?: string;
+  /** A span id that reports of this call share when one of them lacks the call id. */
+  link?: string;
+  /** The agent's own sequence number, or the position in a file. */
+  seq?: number;
+  /** The agent sent only part of the arguments. */
+  args_cut?: boolean;
+  /** The agent sent only part of the output. */
+  output_cut?: boolean;
+  /** It adds to another report's call, and is no step by itself. Its tool may be empty. */
+  supplement?: boolean;
+}
+
+/** What one source said of one call, as a reader found it. */
+export interface RawCall extends Provenance, StepText, Omit<Step, 'id' | 'call' | 'result' | 'text'> {
+  kind: 'call';
+  /** Facts that an export carried along, because its text had been cut or dropped. */
+  facts?: { call: CallFacts; result?: ResultFacts };
+}
+
+/** The same once redacted, signed and cut. */
+export interface CallReport extends Provenance, Omit<Step, 'id'> {
+  kind: 'call';
+  /** Milliseconds since the epoch, rising strictly within a process. */
+  arrived: number;
+}
+
+/** One model request. Reports with the same id count once. It is charged to the next step. */
+export interface UsageReport extends Usage {
+  kind: 'usage';
+  id: string;
+  time: number;
+}
+
+/** A person's prompt. It labels the turn of later steps that name none. */
+export interface PromptReport {
+  kind: 'prompt';
+  id: string;
+  time: number;
+}
+
+/** What a run's steps are reconciled from. */
+export type Entry = CallReport | UsageReport | PromptReport;
+
+/** Something declared about the run. Of two claims the strong one wins, then the earlier. */
+export interface InfoClaim {
+  kind: 'info';
+  info: RunInfo;
+  /** A stand-in, such as a service name for the agent's. */
+  weak?: boolean;
+  time?: number;
+}
+
+/** A label given after the fact. It beats a declared outcome, and the latest one wins. */
+export interface OutcomeLabel {
+  kind: 'outcome';
+  outcome: number;
+  time: number;
+}
+
+/** The run is over, until another step arrives. */
+export interface EndSignal {
+  kind: 'end';
+  /** Ignore the signal if the run has been heard from since this time. */
+  idle_since?: number;
+}
+
+/** Asks for a `Reply` once the run's earlier events are folded. */
+export interface Question {
+  kind: 'question';
+  token: string;
+  /** The call whose verdict is wanted. By default the run's last. */
+  call_id?: string;
+}
+
+/** The advice for this alert reached the agent. */
+export interface AdviceReceipt {
+  kind: 'advised';
+  alert_id: string;
+}
+
+/** Says which run a trace belongs to. The first such word stands. */
+export interface TraceLink {
+  kind: 'link';
+  owner: string;
+}
+
+/** An event names its run, or else its trace, and then waits until that trace's run is known. */
+export type Address = { run_id: string; trace_id?: undefined } | { run_id?: undefined; trace_id: string };
+
+type Declared = UsageReport | PromptReport | InfoClaim | OutcomeLabel | EndSignal | TraceLink;
+
+/** What readers make of bytes. It may hold secrets, so it is never stored or logged. */
+export type RawEvent = Address & (RawCall | Declared);
+
+/** What the stream carries. */
+export type Event = Address & (CallReport | Declared | Question | AdviceReceipt);
+
+/** Events with one key are folded in order, by one worker. */
+export function keyOf(address: Address): string {
+  return address.run_id ?? address.trace_id;
+}

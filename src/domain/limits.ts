@@ -1,0 +1,13 @@
+/** Input past one of these is refused. */
+export const LIMITS = {
+  /** A request body after decompression. */
+  body_bytes: 64 * 1024 * 1024,
+  /** Levels of nesting in a request or a call's arguments. */
+  nesting: 100,
+  /** Spans or log records in one request. */
+  records: 100_000,
+  steps_per_run: 100_000,
+  /** Characters in a run id, call id, tool or agent name, or attribute value. */
+  name_length: 512,
+  attributes_per_run: 64,
+} as const;

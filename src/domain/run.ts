@@ -1,0 +1,82 @@
+import type { SignedStep, Step, Usage } from './step.ts';
+import type { Arm, Region } from './verdict.ts';
+
+export type Attributes = Readonly<Record<string, string>>;
+
+/** What is declared about a run. The usage fields are totals. */
+export interface RunInfo extends Usage {
+  task_id?: string;
+  benchmark?: string;
+  agent?: string;
+  scaffold?: string;
+  model?: string;
+  /** From 0 (failed) to 1 (passed). */
+  outcome?: number;
+  task_text?: string;
+  attributes?: Attributes;
+}
+
+/** The name under which runs that declare no agent are grouped. */
+export const UNKNOWN_AGENT = 'unknown';
+
+/** All that the engine may know of a run besides its steps. */
+export interface RunIdentity {
+  readonly run_id: string;
+  readonly agent: string;
+  readonly task_id?: string;
+  readonly attributes: Attributes;
+}
+
+export interface Run<S = Step> extends RunInfo {
+  run_id: string;
+  agent: string;
+  attributes: Attributes;
+  /** Milliseconds since the epoch. */
+  started?: number;
+  steps: S[];
+}
+
+export type SignedRun = Run<SignedStep>;
+
+export const ENDINGS = ['last_check_passed', 'last_check_failed', 'edits_unchecked', 'no_edits'] as const;
+export type Ending = (typeof ENDINGS)[number];
+
+/** Where the engine finds a run to stand after its latest step. */
+export interface Standing {
+  readonly ending: Ending;
+  /** The run has been in a core. */
+  readonly access: boolean;
+  /** The run has been in a trap. */
+  readonly trap: boolean;
+  /** The run has been in a core after a trap. */
+  readonly repair: boolean;
+  readonly region: Region | null;
+  readonly risk: number | null;
+  /** The agent that the run behaves most like. */
+  readonly resembles: string | null;
+  /** Set once recovery has been triggered. */
+  readonly arm?: Arm;
+  /** The run's score so far under each configured reward spec. */
+  readonly scores?: Readonly<Record<string, number>>;
+}
+
+/** A run as lists show it. */
+export interface RunSummary extends Omit<Run, 'steps' | 'started'>, Standing {
+  status: 'live' | 'ended';
+  started: number;
+  /** When the service last heard of a step. */
+  updated: number;
+  step_count: number;
+  /** Alerts that stand, by rule. */
+  alert_counts: Readonly<Record<string, number>>;
+  /** One `stripLetter` for each step. */
+  strip: string;
+  model_id: string;
+}
+
+/** A continuous outcome counts as a pass from here up. */
+export const PASS_MARK = 0.5;
+
+export function identityOf(run: Pick<Run, 'run_id' | 'agent' | 'task_id' | 'attributes'>): RunIdentity {
+  return { run_id: run.run_id, agent: run.agent, task_id: run.task_id, attributes: run.attributes };
+}

@@ -1,0 +1,19 @@
+import type { RuleRecord } from '../domain/alert.ts';
+import type { RunIdentity } from '../domain/run.ts';
+import type { SignedStep } from '../domain/step.ts';
+import type { Scores } from '../domain/verdict.ts';
+
+/** All fitted models, as the engine applies them. */
+export interface Model<State = unknown> {
+  /** A digest of the model file. */
+  readonly id: string;
+  /** True for the model that ships with the package. */
+  readonly starter: boolean;
+  /** A run's state is small, plain data: the engine checkpoints it with `structuredClone`. */
+  start(run: RunIdentity): State;
+  /** Takes the run's next step into `state`, in constant time. */
+  score(state: State, step: SignedStep): Scores;
+  recordOf(rule: string): RuleRecord | null;
+  /** The risk that only 5% of this agent's passing runs reach. Null if unknown. */
+  highRiskLevel(agent: string): number | null;
+}

@@ -1,0 +1,25 @@
+import type { RawEvent } from '../domain/event.ts';
+import type { Reply } from '../domain/notice.ts';
+import type { Reading, Remark } from '../domain/reading.ts';
+
+export interface OtlpRequest {
+  readonly signal: 'traces' | 'logs';
+  readonly encoding: 'protobuf' | 'json';
+  readonly body: Uint8Array;
+}
+
+export interface Inquiry {
+  readonly run_id: string;
+  readonly call_id?: string;
+  readonly deadline_ms: number;
+  /** The caller will put the reply's advice before the agent, so it is not offered again. */
+  readonly takes_advice: boolean;
+}
+
+/** The way in. Each call resolves once its events are durable, or rejects with a `Refusal`. */
+export interface Gateway {
+  accept(events: readonly RawEvent[], remarks?: readonly Remark[]): Promise<void>;
+  acceptOtlp(request: OtlpRequest): Promise<Reading['rejected']>;
+  /** Accepts the events and waits for the run's verdict. Null if the deadline passes first. */
+  ask(events: readonly RawEvent[], inquiry: Inquiry): Promise<Reply | null>;
+}
