@@ -14,6 +14,9 @@ export interface Model<State = unknown> {
   /** Takes the run's next step into `state`, in constant time. */
   score(state: State, step: SignedStep): Scores;
   recordOf(rule: string): RuleRecord | null;
-  /** The risk that only 5% of this agent's passing runs reach. Null if unknown. */
-  highRiskLevel(agent: string): number | null;
+  /**
+   * The risk that only 5% of this agent's passing runs exceed. It depends on whether the run's task has a
+   * history. Null if unknown.
+   */
+  highRiskLevel(run: RunIdentity): number | null;
 }
