@@ -90,6 +90,11 @@ export interface AdviceReceipt {
   alert_id: string;
 }
 
+/** Deletes the run and all that is stored of it. */
+export interface Erasure {
+  kind: 'erase';
+}
+
 /** Says which run a trace belongs to. The first such word stands. */
 export interface TraceLink {
   kind: 'link';
@@ -105,7 +110,7 @@ type Declared = UsageReport | PromptReport | InfoClaim | OutcomeLabel | EndSigna
 export type RawEvent = Address & (RawCall | Declared);
 
 /** What the stream carries. */
-export type Event = Address & (CallReport | Declared | Question | AdviceReceipt);
+export type Event = Address & (CallReport | Declared | Question | AdviceReceipt | Erasure);
 
 /** Events with one key are folded in order, by one worker. */
 export function keyOf(address: Address): string {

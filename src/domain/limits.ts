@@ -10,4 +10,7 @@ export const LIMITS = {
   /** Characters in a run id, call id, tool or agent name, or attribute value. */
   name_length: 512,
   attributes_per_run: 64,
+  /** Distinct names that one gateway takes within an hour. */
+  agents: 10_000,
+  tools: 100_000,
 } as const;

@@ -32,8 +32,6 @@ export interface Reply {
   readonly verdict: Verdict | null;
   /** Advice that has not reached the agent yet, from this step or an earlier one. */
   readonly advice: Advice | null;
-  /** Why the step was not taken. */
-  readonly refusal?: string;
 }
 
 /** What workers tell all gateways. Notices are not kept: the store is the record. */

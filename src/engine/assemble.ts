@@ -1,0 +1,38 @@
+import type { Entry, Event } from '../domain/event.ts';
+import { type Run, UNKNOWN_AGENT } from '../domain/run.ts';
+import { type Declarations, declare, noDeclarations } from './declarations.ts';
+import { reconcile } from './reconcile.ts';
+import { raiseUsage } from './usage.ts';
+
+export function isEntry<E extends Event>(event: E): event is E & Entry {
+  return event.kind === 'call' || event.kind === 'usage' || event.kind === 'prompt';
+}
+
+/** Gathers events into runs as the service would, all at once. A run without steps is left out. */
+export function assembleRuns(events: readonly Event[]): Run[] {
+  const owners = new Map<string, string>();
+  for (const event of events) {
+    if (event.kind === 'link' && event.trace_id !== undefined && !owners.has(event.trace_id)) {
+      owners.set(event.trace_id, event.owner);
+    }
+  }
+  const gathered = new Map<string, { entries: Entry[]; declared: Declarations }>();
+  for (const event of events) {
+    const id = event.run_id ?? owners.get(event.trace_id) ?? event.trace_id;
+    let run = gathered.get(id);
+    if (!run) {
+      run = { entries: [], declared: noDeclarations() };
+      gathered.set(id, run);
+    }
+    if (isEntry(event)) run.entries.push(event);
+    else if (event.kind === 'info' || event.kind === 'outcome') declare(run.declared, event);
+  }
+  const runs = [...gathered].map(([run_id, { entries, declared }]): Run => {
+    const { steps, ...spent } = reconcile(entries);
+    const { agent = UNKNOWN_AGENT, attributes = {}, ...info } = declared.info;
+    raiseUsage(info, spent.requested);
+    raiseUsage(info, spent.declared);
+    return { run_id, agent, attributes, ...info, started: steps[0]?.time, steps };
+  });
+  return runs.filter((run) => run.steps.length > 0);
+}

@@ -1,0 +1,86 @@
+import { type CallReport, SOURCES } from '../domain/event.ts';
+import type { Step, StepText } from '../domain/step.ts';
+import type { Call } from './join-reports.ts';
+
+export const compareText = (a: string, b: string): number => (a < b ? -1 : Number(a > b));
+
+/** Any fixed order would do to break ties: it only has to ignore which report arrived first. */
+function byTrust(a: CallReport, b: CallReport): number {
+  const facts = ({ call, result, exit_code, failed }: CallReport): string =>
+    JSON.stringify([call, result, exit_code, failed]);
+  return (
+    Number(a.supplement ?? false) - Number(b.supplement ?? false) ||
+    SOURCES.indexOf(a.source) - SOURCES.indexOf(b.source) ||
+    compareText(facts(a), facts(b))
+  );
+}
+
+function argsWorth(report: CallReport): number {
+  if (report.args_cut) return 1;
+  return report.call.digest === undefined ? 0 : 2;
+}
+
+function outputWorth(report: CallReport): number {
+  if (report.result === undefined) return 0;
+  return report.output_cut ? 1 : 2;
+}
+
+function best(reports: readonly CallReport[], worth: (report: CallReport) => number): CallReport {
+  return reports.reduce((leader, report) => (worth(report) > worth(leader) ? report : leader));
+}
+
+function first<K extends keyof CallReport>(
+  reports: readonly CallReport[],
+  field: K,
+): CallReport[K] | undefined {
+  return reports.find((report) => report[field] !== undefined)?.[field];
+}
+
+/** The earliest declared start. Failing that, a live report's arrival; a file has no such clock. */
+function startOf(reports: readonly CallReport[]): number | undefined {
+  let declared = Infinity;
+  let arrived = Infinity;
+  for (const report of reports) {
+    declared = Math.min(declared, report.time ?? Infinity);
+    if (report.source !== 'file') arrived = Math.min(arrived, report.arrived);
+  }
+  const start = declared < Infinity ? declared : arrived;
+  return start < Infinity ? start : undefined;
+}
+
+function mergeText(
+  reports: readonly CallReport[],
+  asked: CallReport,
+  answered: CallReport,
+): StepText | undefined {
+  if (reports.length === 1) return asked.text;
+  if (reports.every((report) => report.text === undefined)) return undefined;
+  return {
+    args: asked.text?.args,
+    output: answered.text?.output,
+    output_tail: answered.text?.output_tail,
+    thought: reports.find((report) => report.text?.thought)?.text?.thought,
+  };
+}
+
+/** One step from all reports of a call. Whole text beats cut text, and a reported failure stands. */
+export function mergeReports(call: Call): Step {
+  const reports = call.reports.sort(byTrust);
+  const asked = best(reports, (report) => (report.tool === '' ? -1 : argsWorth(report)));
+  const answered = best(reports, outputWorth);
+  return {
+    id: call.id,
+    tool: asked.tool,
+    call: asked.call,
+    result: answered.result,
+    exit_code: first(reports, 'exit_code'),
+    failed: reports.some((report) => report.failed) || first(reports, 'failed'),
+    time: startOf(reports),
+    lane: first(reports, 'lane'),
+    turn: first(reports, 'turn'),
+    tokens_in: first(reports, 'tokens_in'),
+    tokens_out: first(reports, 'tokens_out'),
+    cost_usd: first(reports, 'cost_usd'),
+    text: mergeText(reports, asked, answered),
+  };
+}

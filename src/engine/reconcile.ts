@@ -1,0 +1,104 @@
+import { type Entry, type PromptReport, SOURCES, type Source, type UsageReport } from '../domain/event.ts';
+import { type Step, USAGE_FIELDS, type Usage } from '../domain/step.ts';
+import { type Call, joinReports } from './join-reports.ts';
+import { compareText, mergeReports } from './merge-reports.ts';
+import { addUsage, raiseUsage } from './usage.ts';
+
+/** What a step is ordered by. */
+export interface Place {
+  /** Present when the run is ordered by sequence number. */
+  readonly seq?: number;
+  readonly time: number;
+  readonly id: string;
+}
+
+export interface Reconciled {
+  readonly steps: Step[];
+  readonly places: Place[];
+  /** The source whose sequence numbers order the steps, if any does. */
+  readonly numbering?: Source;
+  /** Entries that steps still to come will need: the last prompt, and usage not yet charged. */
+  readonly pending: (UsageReport | PromptReport)[];
+  /** The run's spending, by the model requests reported and by the steps' own figures. */
+  readonly requested: Usage;
+  readonly declared: Usage;
+}
+
+export function comparePlaces(a: Place, b: Place): number {
+  return (a.seq ?? 0) - (b.seq ?? 0) || a.time - b.time || compareText(a.id, b.id);
+}
+
+/**
+ * Turns everything reported of a run into its ordered steps, whatever order it arrived in.
+ * `numberings` are the sources whose sequence numbers may give the order.
+ */
+export function reconcile(entries: readonly Entry[], numberings: readonly Source[] = SOURCES): Reconciled {
+  const calls = joinReports(entries.filter((entry) => entry.kind === 'call'));
+  const numbering = numberings.find((source) => numbersAll(source, calls));
+  const placed = calls.map((call) => {
+    const step = mergeReports(call);
+    const time = step.time ?? Math.min(...call.reports.map((report) => report.arrived));
+    return { step, place: { seq: numbering && seqOf(call, numbering), time, id: step.id } };
+  });
+  placed.sort((a, b) => comparePlaces(a.place, b.place));
+  const steps = placed.map(({ step }) => step);
+  const places = placed.map(({ place }) => place);
+
+  const declared: Usage = {};
+  for (const step of steps) addUsage(declared, step);
+  const requests = distinct(entries.filter((entry) => entry.kind === 'usage'));
+  const requested: Usage = {};
+  for (const request of requests) addUsage(requested, request);
+
+  const prompts = distinct(entries.filter((entry) => entry.kind === 'prompt'));
+  const pending = [...labelTurns(steps, places, prompts), ...chargeUsage(steps, places, requests)];
+  return { steps, places, numbering, pending, requested, declared };
+}
+
+function seqOf(call: Call, source: Source): number | undefined {
+  return call.reports.find((report) => report.source === source && report.seq !== undefined)?.seq;
+}
+
+/** Numbers that repeat, as when an agent resumes a session and counts afresh, give no order. */
+function numbersAll(source: Source, calls: readonly Call[]): boolean {
+  if (calls.some((call) => seqOf(call, source) === undefined)) return false;
+  return calls.length < 2 || new Set(calls.map((call) => seqOf(call, source))).size === calls.length;
+}
+
+function distinct<E extends UsageReport | PromptReport>(entries: readonly E[]): E[] {
+  if (entries.length === 0) return [];
+  const byId = new Map<string, E & Usage>();
+  for (const entry of entries) {
+    const known = byId.get(entry.id);
+    if (!known) {
+      byId.set(entry.id, { ...entry });
+      continue;
+    }
+    known.time = Math.min(known.time, entry.time);
+    if (entry.kind === 'usage') raiseUsage(known, entry);
+  }
+  return [...byId.values()].sort((a, b) => a.time - b.time || compareText(a.id, b.id));
+}
+
+/** Returns the prompts that can still label a later step. */
+function labelTurns(steps: Step[], places: readonly Place[], prompts: PromptReport[]): PromptReport[] {
+  let next = 0;
+  for (const [index, step] of steps.entries()) {
+    while (next < prompts.length && prompts[next]!.time <= places[index]!.time) next++;
+    if (next > 0) step.turn ??= prompts[next - 1]!.id;
+  }
+  return prompts.slice(Math.max(0, next - 1));
+}
+
+/** Charges each request to the first step after it. Returns those that no step follows. */
+function chargeUsage(steps: Step[], places: readonly Place[], requests: UsageReport[]): UsageReport[] {
+  let next = 0;
+  for (let index = 0; index < steps.length && next < requests.length; index++) {
+    const charge: Usage = {};
+    while (next < requests.length && requests[next]!.time <= places[index]!.time) {
+      addUsage(charge, requests[next++]!);
+    }
+    for (const field of USAGE_FIELDS) steps[index]![field] ??= charge[field];
+  }
+  return requests.slice(next);
+}

@@ -1,0 +1,72 @@
+import type { Kysely } from 'kysely';
+
+/** Times are milliseconds since the epoch, flags are 0 or 1, and documents are JSON text. */
+export interface Tables {
+  /** The columns repeat what filters need of `summary`. `book` is the worker's own account of the run. */
+  runs: {
+    run_id: string;
+    agent: string;
+    model: string | null;
+    task_id: string | null;
+    benchmark: string | null;
+    outcome: number | null;
+    started: number;
+    updated: number;
+    live: number;
+    ending: string;
+    risk: number | null;
+    step_count: number;
+    summary: string;
+    book: string;
+  };
+  run_attributes: { run_id: string; name: string; value: string };
+  /** Kept apart because a run's row is rewritten with every batch. */
+  task_texts: { run_id: string; text: string };
+  /**
+   * What one batch added to one run. `texts` lines up with `entries`. `verdicts` replace those of earlier
+   * segments from `first_index` on.
+   */
+  segments: {
+    run_id: string;
+    n: number;
+    first_index: number;
+    entries: string;
+    verdicts: string;
+    texts: string;
+  };
+  alerts: {
+    id: string;
+    run_id: string | null;
+    agent: string;
+    rule: string;
+    severity: string;
+    status: string;
+    feedback: string | null;
+    raised: number;
+    body: string;
+  };
+  /** One alert on its way to one webhook. */
+  outbox: {
+    webhook: string;
+    alert_id: string;
+    state: string;
+    attempts: number;
+    created: number;
+    due: number;
+    finished: number | null;
+    error: string | null;
+    body: string;
+  };
+  leases: { name: string; holder: string; expires: number };
+  offsets: { partition: string; next: number };
+  trace_owners: { trace_id: string; run_id: string };
+  /** Events whose trace's run is not known yet. */
+  waiting_events: { trace_id: string; since: number; events: string };
+  /** Outcome labels that fit no run yet. */
+  waiting_labels: { id: string; clue: string; body: string };
+  models: { id: string; created: number; origin: string; bytes: Uint8Array };
+  settings: { name: string; value: string };
+  remarks: { sender: string; code: string; message: string; count: number; latest: number };
+}
+
+export type Database = Kysely<Tables>;
