@@ -70,7 +70,10 @@ const usageShape = {
 export const stepRecordSchema = z.object({
   id: optionalName,
   tool: requiredName,
-  args: optional(z.unknown()),
+  args: z
+    .unknown()
+    .transform((value): unknown => value ?? undefined)
+    .optional(),
   output: text,
   output_tail: text,
   exit_code: numeric(z.int()),
