@@ -1,0 +1,45 @@
+import type { Config } from '../../config/config.ts';
+import { labelOfAttribute } from '../../config/notify.ts';
+import type { RunIdentity } from '../../domain/run.ts';
+import { labelValue, OVERFLOW } from './label.ts';
+
+/** The label values shared by the runs of one agent with the same chosen attributes. */
+export type Cohort = readonly string[];
+
+/** Past the ceiling this many more agents keep their name, and lose only their attributes. */
+const SPARE_AGENTS = 50;
+
+/** Hands out one object for each cohort, so that tallies can look it up by identity. */
+export class Cohorts {
+  readonly labels: readonly string[];
+  readonly overflow: Cohort;
+  readonly #settings: Config['metrics'];
+  readonly #known = new Map<string, Cohort>();
+
+  constructor(settings: Config['metrics']) {
+    this.#settings = settings;
+    this.labels = ['agent', ...settings.attributes.map(labelOfAttribute)];
+    this.overflow = this.labels.map(() => OVERFLOW);
+  }
+
+  of(run: Pick<RunIdentity, 'agent' | 'attributes'>): Cohort {
+    const { attributes, max_label_sets } = this.#settings;
+    const values = [labelValue(run.agent)];
+    for (const name of attributes) {
+      values.push(labelValue(Object.hasOwn(run.attributes, name) ? run.attributes[name] : undefined));
+    }
+    return (
+      this.#admit(values, max_label_sets) ??
+      this.#admit(this.overflow.with(0, values[0]!), max_label_sets + SPARE_AGENTS) ??
+      this.overflow
+    );
+  }
+
+  #admit(values: Cohort, ceiling: number): Cohort | undefined {
+    const key = values.join('\n');
+    const known = this.#known.get(key);
+    if (known || this.#known.size >= ceiling) return known;
+    this.#known.set(key, values);
+    return values;
+  }
+}

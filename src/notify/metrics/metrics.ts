@@ -1,0 +1,52 @@
+import type { Config } from '../../config/config.ts';
+import type { Alert } from '../../domain/alert.ts';
+import type { RunUpdate } from '../../domain/notice.ts';
+import { countAlerts } from './alerts.ts';
+import { Cohorts } from './cohorts.ts';
+import { Exposition } from './exposition.ts';
+import { createHealth, type Health } from './health.ts';
+import { type Probe, type ProbeName, Probes } from './probes.ts';
+import { exposeProcess } from './process.ts';
+import { countRuns } from './runs.ts';
+import { countVerdicts } from './verdicts.ts';
+
+export { METRICS_CONTENT_TYPE } from './exposition.ts';
+
+/** Prometheus sends this with every scrape, as do the collectors that stand in for it. */
+const SCRAPE_HEADER = 'x-prometheus-scrape-timeout-seconds';
+
+export interface Metrics extends Health {
+  /** Call once for each update, after its commit, in the process that made it. */
+  observe(update: RunUpdate): void;
+  /** Counts an alert that belongs to no run. */
+  observeAlert(alert: Alert): void;
+  /** Has a gauge read at each scrape. The probe may fail or hang. */
+  watch(name: ProbeName, probe: Probe): void;
+  /** The body of `/metrics`, for a request with these headers. */
+  render(headers?: Headers): Promise<string>;
+}
+
+export function createMetrics(config: Pick<Config, 'metrics'>): Metrics {
+  const exposition = new Exposition();
+  const cohorts = new Cohorts(config.metrics);
+  const observeVerdicts = countVerdicts(exposition, cohorts);
+  const observeRun = countRuns(exposition, cohorts);
+  const observeAlerts = countAlerts(exposition, cohorts);
+  const probes = new Probes(exposition);
+  exposeProcess(exposition.registry);
+
+  return {
+    ...createHealth(exposition),
+    observe(update) {
+      observeVerdicts(update);
+      observeRun(update.before, update.run);
+      observeAlerts(update.raised, update.withdrawn);
+    },
+    observeAlert: (alert) => observeAlerts([alert], []),
+    watch: (name, probe) => probes.watch(name, probe),
+    async render(headers) {
+      await probes.read();
+      return exposition.render(headers?.has(SCRAPE_HEADER) ?? false);
+    },
+  };
+}
