@@ -1,7 +1,7 @@
 import type { Entry, Event } from '../domain/event.ts';
 import { type Run, UNKNOWN_AGENT } from '../domain/run.ts';
 import { type Declarations, declare, noDeclarations } from './declarations.ts';
-import { reconcile } from './reconcile.ts';
+import { reconcile, spentBy } from './reconcile.ts';
 import { raiseUsage } from './usage.ts';
 
 export function isEntry<E extends Event>(event: E): event is E & Entry {
@@ -28,10 +28,10 @@ export function assembleRuns(events: readonly Event[]): Run[] {
     else if (event.kind === 'info' || event.kind === 'outcome') declare(run.declared, event);
   }
   const runs = [...gathered].map(([run_id, { entries, declared }]): Run => {
-    const { steps, ...spent } = reconcile(entries);
+    const reconciled = reconcile(entries);
+    const { steps } = reconciled;
     const { agent = UNKNOWN_AGENT, attributes = {}, ...info } = declared.info;
-    raiseUsage(info, spent.requested);
-    raiseUsage(info, spent.declared);
+    raiseUsage(info, spentBy(reconciled));
     return { run_id, agent, attributes, ...info, started: steps[0]?.time, steps };
   });
   return runs.filter((run) => run.steps.length > 0);

@@ -7,13 +7,13 @@ export interface Call {
 }
 
 /**
- * Equal for an entry and its resends. A report with neither id nor time has none, since a true
- * repeat of the call would look the same.
+ * Equal for an entry and its resends. Only arrival can tell a resend from a true repeat of the call
+ * when a report has neither id nor time.
  */
-export function contentOf(entry: Entry): string | undefined {
+export function contentOf(entry: Entry): string {
   if (entry.kind !== 'call') return JSON.stringify(entry);
-  if (entry.id === undefined && entry.time === undefined) return undefined;
-  return JSON.stringify({ ...entry, arrived: undefined, text: undefined });
+  const anonymous = entry.id === undefined && entry.time === undefined;
+  return JSON.stringify({ ...entry, arrived: anonymous ? entry.arrived : undefined, text: undefined });
 }
 
 /** Groups reports by call id, else by shared span, else by tool and occurrence. */
@@ -31,7 +31,7 @@ export function joinReports(reports: readonly CallReport[]): Call[] {
 }
 
 function withoutResends(reports: readonly CallReport[]): CallReport[] {
-  const distinct = new Map(reports.map((report) => [contentOf(report) ?? report, report]));
+  const distinct = new Map(reports.map((report) => [contentOf(report), report]));
   return [...distinct.values()].sort((a, b) => startOf(a) - startOf(b));
 }
 

@@ -19,8 +19,9 @@ export interface Reconciled {
   readonly numbering?: Source;
   /** Entries that steps still to come will need: the last prompt, and usage not yet charged. */
   readonly pending: (UsageReport | PromptReport)[];
-  /** The run's spending, by the model requests reported and by the steps' own figures. */
-  readonly requested: Usage;
+  /** The sum of the requests charged to steps. */
+  readonly charged: Usage;
+  /** The sum of the steps' own figures. */
   readonly declared: Usage;
 }
 
@@ -47,12 +48,21 @@ export function reconcile(entries: readonly Entry[], numberings: readonly Source
   const declared: Usage = {};
   for (const step of steps) addUsage(declared, step);
   const requests = distinct(entries.filter((entry) => entry.kind === 'usage'));
-  const requested: Usage = {};
-  for (const request of requests) addUsage(requested, request);
+  const unpaid = chargeUsage(steps, places, requests);
+  const charged: Usage = {};
+  for (const request of requests.slice(0, requests.length - unpaid.length)) addUsage(charged, request);
 
   const prompts = distinct(entries.filter((entry) => entry.kind === 'prompt'));
-  const pending = [...labelTurns(steps, places, prompts), ...chargeUsage(steps, places, requests)];
-  return { steps, places, numbering, pending, requested, declared };
+  const pending = [...labelTurns(steps, places, prompts), ...unpaid];
+  return { steps, places, numbering, pending, charged, declared };
+}
+
+/** What a run has spent: by its model requests or by its steps' own figures, whichever says more. */
+export function spentBy(run: Pick<Reconciled, 'charged' | 'declared' | 'pending'>): Usage {
+  const spent = { ...run.charged };
+  for (const entry of run.pending) if (entry.kind === 'usage') addUsage(spent, entry);
+  raiseUsage(spent, run.declared);
+  return spent;
 }
 
 function seqOf(call: Call, source: Source): number | undefined {

@@ -1,0 +1,146 @@
+import { sql } from 'kysely';
+import type { RunFilter } from '../domain/filter.ts';
+import type { RunSummary } from '../domain/run.ts';
+import type { Advice } from '../domain/verdict.ts';
+import type { Declarations } from '../engine/declarations.ts';
+import { selectByChunks } from './chunks.ts';
+import { fitting } from './run-filter.ts';
+import type { Database } from './schema.ts';
+
+/** What a worker needs, besides the summary and the entries, to carry a run on. */
+export interface Book {
+  declared: Declarations;
+  /** Names the settings that the run began with. */
+  judging_id: string;
+  segments: number;
+  /** The run has had an alert, standing or withdrawn. */
+  alerted?: true;
+  /** Advice that has not reached the agent. */
+  advice?: Advice;
+}
+
+export interface StoredRun {
+  summary: RunSummary;
+  book: Book;
+}
+
+export interface Page<Item> {
+  readonly items: Item[];
+  /** How many fit the filter, on all pages. */
+  readonly total: number;
+}
+
+export interface Paging {
+  readonly limit: number;
+  readonly offset: number;
+}
+
+export const RUN_ORDERS = ['started', 'updated', 'risk'] as const;
+
+export interface RunListing extends RunFilter, Paging {
+  readonly status?: RunSummary['status'];
+  readonly order: (typeof RUN_ORDERS)[number];
+}
+
+export async function readRuns(db: Database, ids: readonly string[]): Promise<StoredRun[]> {
+  const rows = await selectByChunks(ids, (chunk) =>
+    db.selectFrom('runs').select(['summary', 'book']).where('run_id', 'in', chunk),
+  );
+  return rows.map((row) => ({ summary: JSON.parse(row.summary), book: JSON.parse(row.book) }));
+}
+
+export async function readTaskTexts(db: Database, ids: readonly string[]): Promise<Map<string, string>> {
+  const rows = await selectByChunks(ids, (chunk) =>
+    db.selectFrom('task_texts').selectAll().where('run_id', 'in', chunk),
+  );
+  return new Map(rows.map((row) => [row.run_id, JSON.parse(row.text)]));
+}
+
+export async function listRuns(db: Database, listing: RunListing): Promise<Page<RunSummary>> {
+  const chosen = db
+    .selectFrom('runs')
+    .where(fitting(listing))
+    .$if(listing.status !== undefined, (query) =>
+      query.where('live', '=', Number(listing.status === 'live')),
+    );
+  const rows = await chosen
+    .select('summary')
+    .$if(listing.order === 'risk', (query) => query.orderBy(sql`coalesce(risk, -1)`, 'desc'))
+    .orderBy(listing.order === 'started' ? 'started' : 'updated', 'desc')
+    .orderBy('run_id')
+    .limit(listing.limit)
+    .offset(listing.offset)
+    .execute();
+  const { total } = await chosen.select((eb) => eb.fn.countAll().as('total')).executeTakeFirstOrThrow();
+  return { items: rows.map((row) => JSON.parse(row.summary)), total: Number(total) };
+}
+
+/** Summaries of the runs that fit, oldest first. With a limit, only the newest. */
+export async function findRuns(db: Database, filter: RunFilter, limit?: number): Promise<RunSummary[]> {
+  const rows = await db
+    .selectFrom('runs')
+    .select('summary')
+    .where(fitting(filter))
+    .orderBy('started', 'desc')
+    .orderBy('run_id', 'desc')
+    .$if(limit !== undefined, (query) => query.limit(limit!))
+    .execute();
+  return rows.reverse().map((row) => JSON.parse(row.summary));
+}
+
+/** Runs of one status that were last heard of before `time`. */
+export async function quietRuns(
+  db: Database,
+  status: RunSummary['status'],
+  time: number,
+  limit: number,
+): Promise<string[]> {
+  const rows = await db
+    .selectFrom('runs')
+    .select('run_id')
+    .where('live', '=', Number(status === 'live'))
+    .where('updated', '<', time)
+    .limit(limit)
+    .execute();
+  return rows.map((row) => row.run_id);
+}
+
+/** All runs with an attribute's value, also those without steps. */
+export async function runsWithAttribute(db: Database, name: string, value: string): Promise<string[]> {
+  const holders = db.selectFrom('run_attributes').select('run_id').where('name', '=', name);
+  return (await holders.where('value', '=', value).execute()).map((row) => row.run_id);
+}
+
+export interface AgentTally {
+  readonly agent: string;
+  readonly runs: number;
+  readonly live: number;
+  readonly steps: number;
+  readonly labelled: number;
+  readonly updated: number;
+}
+
+export async function tallyAgents(db: Database): Promise<AgentTally[]> {
+  const rows = await db
+    .selectFrom('runs')
+    .select(({ fn }) => [
+      'agent',
+      fn.countAll().as('runs'),
+      fn.sum('live').as('live'),
+      fn.sum('step_count').as('steps'),
+      fn.count('outcome').as('labelled'),
+      fn.max('updated').as('updated'),
+    ])
+    .where(fitting({}))
+    .groupBy('agent')
+    .orderBy('agent')
+    .execute();
+  return rows.map(({ agent, runs, live, steps, labelled, updated }) => ({
+    agent,
+    runs: Number(runs),
+    live: Number(live),
+    steps: Number(steps),
+    labelled: Number(labelled),
+    updated,
+  }));
+}
