@@ -2,7 +2,8 @@ import type { CallFacts, ResultFacts } from './facts.ts';
 import type { RunInfo } from './run.ts';
 import type { Step, StepText, Usage } from './step.ts';
 
-export const SOURCES = ['file', 'api', 'span', 'log', 'hook'] as const;
+/** Most trusted first. Hooks come before telemetry, so that a step stays put as its spans trail in. */
+export const SOURCES = ['file', 'api', 'hook', 'log', 'span'] as const;
 export type Source = (typeof SOURCES)[number];
 
 /** How reports of one call find each other and their place in the run. */
@@ -14,6 +15,8 @@ interface Provenance {
   link?: string;
   /** The agent's own sequence number, or the position in a file. */
   seq?: number;
+  /** The agent that made the call. Any but the run's first is a subagent, with a lane of its own. */
+  actor?: string;
   /** The agent sent only part of the arguments. */
   args_cut?: boolean;
   /** The agent sent only part of the output. */
@@ -39,6 +42,8 @@ export interface CallReport extends Provenance, Omit<Step, 'id'> {
 /** One model request. Reports with the same id count once. It is charged to the next step. */
 export interface UsageReport extends Usage {
   kind: 'usage';
+  /** Set where reporters give one request different ids: theirs pair up by `tokens_in` and occurrence. */
+  reporter?: string;
   id: string;
   time: number;
 }

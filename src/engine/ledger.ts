@@ -1,7 +1,14 @@
-import type { Entry, Source } from '../domain/event.ts';
+import type { Entry } from '../domain/event.ts';
 import type { Step, Usage } from '../domain/step.ts';
 import { contentOf } from './join-reports.ts';
-import { comparePlaces, type Place, type Reconciled, reconcile, spentBy } from './reconcile.ts';
+import {
+  comparePlaces,
+  type Place,
+  type Precedent,
+  type Reconciled,
+  reconcile,
+  spentBy,
+} from './reconcile.ts';
 import { addUsage } from './usage.ts';
 
 /** How a batch of entries changed a run's steps. */
@@ -43,7 +50,8 @@ export class Ledger {
   #count = 0;
   #last: Place | undefined;
   #latest = -Infinity;
-  #numbering: Source | undefined;
+  #precedent: Precedent | undefined;
+  #reporter: string | undefined;
   #pending: Reconciled['pending'] = [];
   #charged: Usage = {};
   #declared: Usage = {};
@@ -78,9 +86,11 @@ export class Ledger {
   #append(entries: readonly Entry[]): Revision | undefined {
     if (!entries.every(standsAlone)) return undefined;
     const hashes = entries.map((entry) => hashOf(entry.id!));
-    if (hashes.some((hash) => this.#ids.has(hash))) return undefined;
-    const numberings = this.#last && (this.#numbering ? [this.#numbering] : []);
-    const added = reconcile([...this.#pending, ...entries], numberings);
+    if (hashes.some((hash) => this.#ids.has(hash)) || new Set(hashes).size < hashes.length) return undefined;
+    const reporters = entries.flatMap((entry) => (entry.kind === 'usage' && entry.reporter) || []);
+    const reporter = this.#reporter ?? reporters[0];
+    if (reporters.some((other) => other !== reporter)) return undefined;
+    const added = reconcile([...this.#pending, ...entries], this.#precedent);
     if (!this.#isFollowedBy(added, entries)) return undefined;
 
     const from = this.#count;
@@ -88,7 +98,8 @@ export class Ledger {
     addUsage(this.#charged, added.charged);
     addUsage(this.#declared, added.declared);
     for (const place of added.places) this.#latest = Math.max(this.#latest, place.time);
-    if (added.steps.length > 0) this.#numbering = added.numbering;
+    if (added.steps.length > 0) this.#precedent = { numbering: added.numbering, actor: added.actor };
+    this.#reporter = reporter;
     this.#last = added.places.at(-1) ?? this.#last;
     this.#count += added.steps.length;
     this.#pending = added.pending;
@@ -100,7 +111,10 @@ export class Ledger {
     if (entries.some((entry) => entry.kind !== 'call' && entry.time <= this.#latest)) return false;
     const [first] = added.places;
     if (!first) return true;
-    if (added.numbering !== this.#numbering || (first.seq !== undefined && first.seq === this.#last.seq))
+    if (
+      added.numbering !== this.#precedent?.numbering ||
+      (first.seq !== undefined && first.seq === this.#last.seq)
+    )
       return false;
     const prompted = this.#pending.some((entry) => entry.kind === 'prompt');
     if (prompted && added.places.some((place) => place.time < this.#latest)) return false;

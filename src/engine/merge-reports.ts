@@ -36,18 +36,6 @@ function first<K extends keyof CallReport>(
   return reports.find((report) => report[field] !== undefined)?.[field];
 }
 
-/** The earliest declared start. Failing that, a live report's arrival; a file has no such clock. */
-function startOf(reports: readonly CallReport[]): number | undefined {
-  let declared = Infinity;
-  let arrived = Infinity;
-  for (const report of reports) {
-    declared = Math.min(declared, report.time ?? Infinity);
-    if (report.source !== 'file') arrived = Math.min(arrived, report.arrived);
-  }
-  const start = declared < Infinity ? declared : arrived;
-  return start < Infinity ? start : undefined;
-}
-
 function mergeText(
   reports: readonly CallReport[],
   asked: CallReport,
@@ -64,7 +52,7 @@ function mergeText(
 }
 
 /** One step from all reports of a call. Whole text beats cut text, and a reported failure stands. */
-export function mergeReports(call: Call): Step {
+export function mergeReports(call: Call, time: number | undefined): Step {
   const reports = call.reports.sort(byTrust);
   const asked = best(reports, (report) => (report.tool === '' ? -1 : argsWorth(report)));
   const answered = best(reports, outputWorth);
@@ -75,7 +63,7 @@ export function mergeReports(call: Call): Step {
     result: answered.result,
     exit_code: first(reports, 'exit_code'),
     failed: reports.some((report) => report.failed) || first(reports, 'failed'),
-    time: startOf(reports),
+    time,
     lane: first(reports, 'lane'),
     turn: first(reports, 'turn'),
     tokens_in: first(reports, 'tokens_in'),

@@ -2,6 +2,7 @@ import { type Entry, type PromptReport, SOURCES, type Source, type UsageReport }
 import { type Step, USAGE_FIELDS, type Usage } from '../domain/step.ts';
 import { type Call, joinReports } from './join-reports.ts';
 import { compareText, mergeReports } from './merge-reports.ts';
+import { startTimes } from './start-times.ts';
 import { addUsage, raiseUsage } from './usage.ts';
 
 /** What a step is ordered by. */
@@ -17,6 +18,8 @@ export interface Reconciled {
   readonly places: Place[];
   /** The source whose sequence numbers order the steps, if any does. */
   readonly numbering?: Source;
+  /** The first agent to make a call. */
+  readonly actor?: string;
   /** Entries that steps still to come will need: the last prompt, and usage not yet charged. */
   readonly pending: (UsageReport | PromptReport)[];
   /** The sum of the requests charged to steps. */
@@ -29,32 +32,42 @@ export function comparePlaces(a: Place, b: Place): number {
   return (a.seq ?? 0) - (b.seq ?? 0) || a.time - b.time || compareText(a.id, b.id);
 }
 
-/**
- * Turns everything reported of a run into its ordered steps, whatever order it arrived in.
- * `numberings` are the sources whose sequence numbers may give the order.
- */
-export function reconcile(entries: readonly Entry[], numberings: readonly Source[] = SOURCES): Reconciled {
+/** What a run's earlier steps have settled, when `entries` only carry it on. */
+export type Precedent = Pick<Reconciled, 'numbering' | 'actor'>;
+
+/** Turns everything reported of a run into its ordered steps, whatever order it arrived in. */
+export function reconcile(entries: readonly Entry[], precedent?: Precedent): Reconciled {
   const calls = joinReports(entries.filter((entry) => entry.kind === 'call'));
-  const numbering = numberings.find((source) => numbersAll(source, calls));
-  const placed = calls.map((call) => {
-    const step = mergeReports(call);
+  const numbering = SOURCES.find(
+    (source) => (!precedent || source === precedent.numbering) && numbersAll(source, calls),
+  );
+  const starts = startTimes(calls);
+  const placed = calls.map((call, i) => {
+    const step = mergeReports(call, starts[i]);
     const time = step.time ?? Math.min(...call.reports.map((report) => report.arrived));
-    return { step, place: { seq: numbering && seqOf(call, numbering), time, id: step.id } };
+    return { call, step, place: { seq: numbering && seqOf(call, numbering), time, id: step.id } };
   });
   placed.sort((a, b) => comparePlaces(a.place, b.place));
   const steps = placed.map(({ step }) => step);
   const places = placed.map(({ place }) => place);
 
+  let actor = precedent?.actor;
+  for (const { call, step } of placed) {
+    const own = call.reports.find((report) => report.actor !== undefined)?.actor;
+    actor ??= own;
+    if (own !== actor) step.lane ??= own;
+  }
+
   const declared: Usage = {};
   for (const step of steps) addUsage(declared, step);
-  const requests = distinct(entries.filter((entry) => entry.kind === 'usage'));
+  const requests = acrossReporters(distinct(entries.filter((entry) => entry.kind === 'usage')));
   const unpaid = chargeUsage(steps, places, requests);
   const charged: Usage = {};
   for (const request of requests.slice(0, requests.length - unpaid.length)) addUsage(charged, request);
 
   const prompts = distinct(entries.filter((entry) => entry.kind === 'prompt'));
   const pending = [...labelTurns(steps, places, prompts), ...unpaid];
-  return { steps, places, numbering, pending, charged, declared };
+  return { steps, places, numbering, actor, pending, charged, declared };
 }
 
 /** What a run has spent: by its model requests or by its steps' own figures, whichever says more. */
@@ -88,6 +101,22 @@ function distinct<E extends UsageReport | PromptReport>(entries: readonly E[]): 
     if (entry.kind === 'usage') raiseUsage(known, entry);
   }
   return [...byId.values()].sort((a, b) => a.time - b.time || compareText(a.id, b.id));
+}
+
+/** Merges each reporter's nth request of a size into the first account of that request. */
+function acrossReporters(requests: readonly UsageReport[]): UsageReport[] {
+  const counts = new Map<string, number>();
+  const accounts = new Map<string, UsageReport>();
+  return requests.filter((request) => {
+    if (request.reporter === undefined) return true;
+    const tally = `${request.reporter} ${request.tokens_in}`;
+    counts.set(tally, (counts.get(tally) ?? 0) + 1);
+    const occurrence = `${request.tokens_in} ${counts.get(tally)}`;
+    const account = accounts.get(occurrence);
+    if (account) raiseUsage(account, request);
+    else accounts.set(occurrence, request);
+    return !account;
+  });
 }
 
 /** Returns the prompts that can still label a later step. */
