@@ -1,11 +1,37 @@
 import { z } from 'zod';
+import { several } from '../domain/filter.ts';
+import { ARMS } from '../domain/verdict.ts';
+import { BUILT_IN_SPECS, rewardSpecSchema } from './reward-spec.ts';
+import { rulesSchema } from './rules.ts';
+import { selectorShape } from './selector.ts';
+
+const recoverySchema = z.strictObject({
+  mode: z.enum(['off', 'note', 'hot', 'experiment']).default('off'),
+  /** The rules whose alerts call for advice. */
+  rules: several(z.string()).default(['trap']),
+  /** The arms that an experiment draws from. */
+  arms: z
+    .array(z.enum(ARMS))
+    .refine((arms) => arms.length > 1 && arms.includes('baseline'), 'expected baseline and another arm')
+    .default([...ARMS]),
+  ...selectorShape,
+});
+
+const scoresSchema = z.strictObject({
+  built_in: several(z.enum(BUILT_IN_SPECS)).default(['best_practice']),
+  custom: z
+    .array(rewardSpecSchema.refine((spec) => spec.name !== undefined, 'expected a name'))
+    .max(10)
+    .default([]),
+});
 
 /** All that verdicts depend on. A run keeps the settings that it began with. */
 export const judgingShape = {
-  recovery: z
-    .strictObject({ mode: z.enum(['off', 'note', 'hot', 'experiment']).default('off') })
-    .prefault({}),
+  rules: rulesSchema.prefault({}),
+  recovery: recoverySchema.prefault({}),
+  scores: scoresSchema.prefault({}),
 };
 
+/** Parsing its own output again, also through JSON, changes nothing. */
 export const judgingSchema = z.object(judgingShape);
 export type Judging = z.output<typeof judgingSchema>;

@@ -1,0 +1,48 @@
+import { createHash } from 'node:crypto';
+import type { Alert, RuleRecord, Severity } from '../domain/alert.ts';
+import type { RunIdentity } from '../domain/run.ts';
+import type { Step } from '../domain/step.ts';
+import type { AppliedRule } from './rulebook.ts';
+import type { Finding } from './rules/rule.ts';
+
+/** Where in a run a rule found something. */
+export interface Site {
+  readonly run: RunIdentity;
+  readonly step: Step;
+  readonly index: number;
+}
+
+/** The same for every step of an episode, and after a refold that moves the episode's steps. */
+export function alertId({ run, step }: Site, { name, rule }: AppliedRule, { first }: Finding): string {
+  const lane = rule.spansRun ? undefined : step.lane;
+  const episode = JSON.stringify([run.run_id, lane, name, first]);
+  return createHash('sha256').update(episode).digest('hex').slice(0, 24);
+}
+
+function severityOf({ rule, severity }: AppliedRule, record: RuleRecord | null): Severity {
+  return severity ?? (rule.learned && !record?.beats_chance ? 'info' : 'warning');
+}
+
+export function alertOf(
+  site: Site,
+  applied: AppliedRule,
+  finding: Finding & { kind: 'raised' },
+  record: RuleRecord | null,
+): Alert {
+  const { run, step, index } = site;
+  return {
+    id: alertId(site, applied, finding),
+    rule: applied.name,
+    severity: severityOf(applied, record),
+    agent: run.agent,
+    attributes: run.attributes,
+    run_id: run.run_id,
+    ...(run.task_id !== undefined && { task_id: run.task_id }),
+    ...(step.lane !== undefined && { lane: step.lane }),
+    index,
+    calls: [finding.first, step.id],
+    message: applied.message ?? finding.message,
+    details: finding.details,
+    record,
+  };
+}

@@ -1,0 +1,100 @@
+import {
+  BUDGETS,
+  BUILT_IN_RULES,
+  type CommonSettings,
+  type CustomRule,
+  type RulesConfig,
+} from '../config/rules.ts';
+import { type Selector, selects } from '../config/selector.ts';
+import type { Severity } from '../domain/alert.ts';
+import { Refusal } from '../domain/refusal.ts';
+import type { RunIdentity } from '../domain/run.ts';
+import { compileStepTest } from '../patterns/pattern.ts';
+import type { StepTest } from '../patterns/syntax.ts';
+import { budgetRule } from './rules/budget.ts';
+import { editStreak } from './rules/edit-streak.ts';
+import { highRisk } from './rules/high-risk.ts';
+import { loop } from './rules/loop.ts';
+import { patternRule } from './rules/pattern-rule.ts';
+import { repeatedError } from './rules/repeated-error.ts';
+import type { Rule } from './rules/rule.ts';
+import { trap } from './rules/trap.ts';
+
+/** A rule under the settings that hold for some runs. */
+export interface AppliedRule {
+  readonly name: string;
+  readonly rule: Rule;
+  readonly severity: Severity | undefined;
+  readonly exclude: readonly StepTest[];
+  /** The user's words, in place of the rule's. */
+  readonly message: string | undefined;
+}
+
+type BuiltIn = (typeof BUILT_IN_RULES)[number];
+type Settings = CommonSettings & Selector & { message?: string; overrides: readonly Selector[] };
+type Chooser = (run: RunIdentity) => AppliedRule | undefined;
+
+const BUILT_IN: { [Name in BuiltIn]: (settings: RulesConfig[Name]) => Rule } = {
+  edit_streak: editStreak,
+  loop,
+  repeated_error: repeatedError,
+  trap,
+  high_risk: highRisk,
+};
+
+function customRule(settings: CustomRule, key: string): Rule {
+  const budgets = BUDGETS.filter((budget) => settings[budget] !== undefined);
+  const rules: Rule[] = budgets.map((budget) => budgetRule(budget, settings[budget]!));
+  if (settings.pattern !== undefined) rules.push(patternRule(settings.pattern, `${key}.pattern`));
+  if (rules.length !== 1) {
+    throw new Refusal('invalid', `${key}: a rule has exactly one of pattern, ${BUDGETS.join(', ')}`);
+  }
+  return { ...rules[0]!, spansRun: settings.per === 'run' };
+}
+
+/** The overrides that select a run are laid over the rule's settings, the later over the earlier. */
+function chooser<S extends Settings>(
+  name: string,
+  key: string,
+  base: S,
+  create: (settings: S, key: string) => Rule,
+): Chooser {
+  const variants = new Map<string, AppliedRule | undefined>();
+
+  function variant(chosen: readonly number[]): AppliedRule | undefined {
+    const id = chosen.join();
+    if (variants.has(id)) return variants.get(id);
+    const settings: S = Object.assign({}, base, ...chosen.map((at) => base.overrides[at]));
+    const place = chosen.length > 0 ? `${key}.overrides.${chosen.at(-1)}` : key;
+    const rule = create(settings, place);
+    const exclude = settings.exclude.map((text, at) => compileStepTest(text, `${place}.exclude.${at}`));
+    const { enabled, severity, message } = settings;
+    variants.set(id, enabled ? { name, rule, severity, exclude, message } : undefined);
+    return variants.get(id);
+  }
+
+  // Each pattern is compiled now, so that a bad one is refused at start.
+  const places = [...base.overrides.keys()];
+  variant([]);
+  for (const at of places) variant([at]);
+  return (run) =>
+    selects(base, run) ? variant(places.filter((at) => selects(base.overrides[at]!, run))) : undefined;
+}
+
+/** Finds the rules that watch a run. */
+export function createRulebook(config: RulesConfig): (run: RunIdentity) => readonly AppliedRule[] {
+  const builtIn = <Name extends BuiltIn>(name: Name): Chooser =>
+    chooser(name, `rules.${name}`, config[name], BUILT_IN[name]);
+  const choosers = [
+    ...BUILT_IN_RULES.map(builtIn),
+    ...config.custom.map((rule, at) => chooser(rule.name, `rules.custom.${at}`, rule, customRule)),
+  ];
+  const chosen = new WeakMap<RunIdentity, readonly AppliedRule[]>();
+  return (run) => {
+    const known = chosen.get(run);
+    if (known) return known;
+    const rules = choosers.flatMap((choose) => choose(run) ?? []);
+    chosen.set(run, rules);
+    return rules;
+  };
+}

@@ -1,0 +1,36 @@
+import type { BUDGETS } from '../../config/rules.ts';
+import type { SignedStep } from '../../domain/step.ts';
+import { round } from '../../stats/round.ts';
+import type { Rule } from './rule.ts';
+
+type Budget = (typeof BUDGETS)[number];
+
+interface Account {
+  first: string | undefined;
+  spent: number;
+}
+
+const MEASURES: Record<Budget, { unit: string; of(signed: SignedStep): number }> = {
+  steps: { unit: 'steps', of: () => 1 },
+  tokens: { unit: 'tokens', of: ({ step }) => (step.tokens_in ?? 0) + (step.tokens_out ?? 0) },
+  cost_usd: { unit: 'US dollars', of: ({ step }) => step.cost_usd ?? 0 },
+};
+
+/** A user's budget is passed. A `think` step counts as no step, but what it spent is spent. */
+export function budgetRule(budget: Budget, limit: number): Rule<Account> {
+  const { unit, of } = MEASURES[budget];
+  return {
+    seesThinking: budget !== 'steps',
+    start: () => ({ first: undefined, spent: 0 }),
+    watch(account, { signed }) {
+      const passed = account.spent > limit;
+      account.first ??= signed.step.id;
+      account.spent = round(account.spent + of(signed), 9);
+      const { first, spent } = account;
+      if (passed) return { kind: 'continued', first };
+      if (spent <= limit) return undefined;
+      const message = `${round(spent, 4)} ${unit} are spent, past the budget of ${limit}.`;
+      return { kind: 'raised', first, message, details: { budget, limit, spent } };
+    },
+  };
+}

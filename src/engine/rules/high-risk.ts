@@ -1,0 +1,32 @@
+import type { RulesConfig } from '../../config/rules.ts';
+import type { Rule } from './rule.ts';
+
+interface Crossing {
+  /** The call at which risk passed the level in this turn. */
+  first: string | undefined;
+}
+
+const percent = (share: number): string => `${Math.round(share * 100)}%`;
+
+/** Risk belongs to the whole run, so only the step that takes it past the level raises an alert. */
+export function highRisk(settings: RulesConfig['high_risk']): Rule<Crossing> {
+  const meaning =
+    settings.level === undefined ? "that only 5% of this agent's passing runs reach" : 'allowed';
+  return {
+    learned: true,
+    start: () => ({ first: undefined }),
+    watch(crossing, { signed, scores: { risk, risk_reasons }, riskBefore, highRiskLevel }) {
+      const level = settings.level ?? highRiskLevel;
+      if (risk === null || level === null || risk <= level) return undefined;
+      if (crossing.first !== undefined) return { kind: 'continued', first: crossing.first };
+      if (riskBefore !== null && riskBefore > level) return undefined;
+      crossing.first = signed.step.id;
+      return {
+        kind: 'raised',
+        first: crossing.first,
+        message: `The risk of failure is ${percent(risk)}, past the ${percent(level)} ${meaning}.`,
+        details: { risk, level, reasons: risk_reasons },
+      };
+    },
+  };
+}

@@ -1,0 +1,34 @@
+import type { SignedStep } from '../../domain/step.ts';
+import type { Scores } from '../../domain/verdict.ts';
+import type { Recent } from '../recent.ts';
+
+/** One step, as rules see it. */
+export interface Moment {
+  readonly signed: SignedStep;
+  readonly scores: Scores;
+  /** The lane's turn up to and with this step. */
+  readonly recent: Recent;
+  /** The run's risk before this step, `think` steps aside. */
+  readonly riskBefore: number | null;
+  /** The risk that only 5% of this agent's passing runs reach. */
+  readonly highRiskLevel: number | null;
+}
+
+/** A step's part in an episode, which is known by the id of its first call. */
+export type Finding =
+  | { readonly kind: 'raised'; readonly first: string; readonly message: string; readonly details: Details }
+  | { readonly kind: 'continued'; readonly first: string };
+
+type Details = Readonly<Record<string, unknown>>;
+
+/** Watches one turn of one lane. Its state is small, plain data. */
+export interface Rule<State = unknown> {
+  /** Its severity follows its measured record. */
+  readonly learned?: boolean;
+  /** It is shown `think` steps too. */
+  readonly seesThinking?: boolean;
+  /** It has one state for the whole run, across lanes and turns. */
+  readonly spansRun?: boolean;
+  start(): State;
+  watch(state: State, moment: Moment): Finding | undefined;
+}
