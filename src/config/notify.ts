@@ -76,7 +76,7 @@ export const notifyShape = {
   webhooks: z
     .array(webhookSchema)
     .refine(
-      allDiffer((webhook) => webhook.name ?? webhook),
+      allDiffer((webhook: WebhookConfig) => webhook.name ?? webhook),
       'two webhooks have the same name',
     )
     .default([]),

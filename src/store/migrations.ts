@@ -27,7 +27,7 @@ const FIRST = (bytes: string): string[] => [
   `create table outbox (
     webhook text not null, alert_id text not null, state text not null, attempts integer not null,
     created double precision not null, due double precision not null, finished double precision,
-    error text, body text not null, primary key (alert_id, webhook))`,
+    digest text, error text, body text not null, primary key (alert_id, webhook))`,
   'create index outbox_by_due on outbox (state, webhook, due)',
   'create table leases (name text primary key, holder text not null, expires double precision not null)',
   'create table offsets ("partition" text primary key, "next" double precision not null)',

@@ -49,7 +49,9 @@ export interface Tables {
   outbox: {
     webhook: string;
     alert_id: string;
-    state: string;
+    /** Shared by the alerts that travel as one digest. */
+    digest: string | null;
+    state: 'pending' | 'delivered' | 'failed';
     attempts: number;
     created: number;
     due: number;

@@ -19,7 +19,7 @@ export function countRuns(
   const tally = (name: string, help: string, ...labels: string[]): Tally =>
     exposition.tally({ name, help, labels: [...cohorts.labels, ...labels], retractable: true });
 
-  const runs = tally('runs', 'Runs stored.');
+  const runs = tally('runs', 'Runs stored, from their first step on.');
   const trapped = tally('trap_runs', 'Runs that have been in a trap.');
   const accessed = tally('access_runs', 'Runs that have been in a core.');
   const repaired = tally('repair_runs', 'Runs that have been in a core after a trap.');
@@ -40,6 +40,7 @@ export function countRuns(
   }
 
   function countRun(run: RunSummary, cohort: Cohort, sign: number): void {
+    if (run.step_count === 0) return;
     runs.add(cohort, sign);
     trapped.add(cohort, run.trap ? sign : 0);
     accessed.add(cohort, run.access ? sign : 0);

@@ -1,0 +1,90 @@
+import { createHash } from 'node:crypto';
+import * as http from 'node:http';
+import * as https from 'node:https';
+import type { StoredAlert } from '../../domain/alert.ts';
+import { type Delivery, parcelKeyOf } from '../../store/outbox.ts';
+import type { Endpoint } from './endpoint.ts';
+import { alertPayload, digestPayload } from './payload.ts';
+import { slackMessage } from './slack.ts';
+
+export interface Failure {
+  /** A status or an error code, never an error's own message: that may quote the URL. */
+  readonly error: string;
+  /** The receiver wants no more attempts. */
+  readonly gone?: boolean;
+  /** How long the receiver asked us to wait. */
+  readonly waitMs?: number;
+}
+
+/** Makes single attempts at one endpoint, over connections of its own. */
+export interface Courier {
+  /** Resolves to nothing once the receiver has answered 2xx. It never rejects. */
+  carry(parcel: readonly Delivery[]): Promise<Failure | undefined>;
+  close(): void;
+}
+
+const GONE = 410;
+/** Shorter than servers keep an idle connection, so that we do not write to one that is closing. */
+const IDLE_CONNECTION_MS = 4000;
+
+export function createCourier(endpoint: Endpoint, publicUrl: string): Courier {
+  const transport = endpoint.url.protocol === 'https:' ? https : http;
+  const agent = new transport.Agent({ keepAlive: true, timeout: IDLE_CONNECTION_MS });
+
+  function bodyOf(parcel: readonly Delivery[]): string {
+    const alerts = parcel.map((delivery): StoredAlert => JSON.parse(delivery.body));
+    const alone = parcel[0]!.digest === null;
+    const payload = alone ? alertPayload(alerts[0]!, publicUrl) : digestPayload(alerts, publicUrl);
+    return JSON.stringify(endpoint.format === 'slack' ? slackMessage(payload) : payload);
+  }
+
+  function headersOf(parcel: readonly Delivery[], body: string): http.OutgoingHttpHeaders {
+    const identity = `${endpoint.name}\n${parcelKeyOf(parcel[0]!)}`;
+    const id = `msg_${createHash('sha256').update(identity).digest('hex').slice(0, 32)}`;
+    const now = new Date();
+    return {
+      'content-type': 'application/json',
+      'user-agent': 'Trapline',
+      'webhook-id': id,
+      'webhook-timestamp': Math.floor(now.getTime() / 1000),
+      'webhook-signature': endpoint.signer.sign(id, now, body),
+    };
+  }
+
+  function post(parcel: readonly Delivery[]): Promise<http.IncomingMessage> {
+    return new Promise((resolve, reject) => {
+      const body = bodyOf(parcel);
+      const signal = AbortSignal.timeout(Math.ceil(endpoint.timeout_seconds * 1000));
+      const options = { method: 'POST', agent, signal, headers: headersOf(parcel, body) };
+      const request = transport.request(endpoint.url, options, (response) => resolve(response.resume()));
+      request.on('error', reject).end(body);
+    });
+  }
+
+  function unanswered({ name, code }: NodeJS.ErrnoException): Failure {
+    if (name === 'AbortError') return { error: `no answer within ${endpoint.timeout_seconds} s` };
+    return { error: `the request failed: ${code ?? name}` };
+  }
+
+  return {
+    carry: (parcel) => post(parcel).then(failureOf, unanswered),
+    close: () => agent.destroy(),
+  };
+}
+
+function failureOf({ statusCode = 0, headers }: http.IncomingMessage): Failure | undefined {
+  if (statusCode >= 200 && statusCode < 300) return undefined;
+  const hint =
+    statusCode >= 300 && statusCode < 400 ? ' (redirects are not followed: give the final URL)' : '';
+  return {
+    error: `HTTP ${statusCode}${hint}`,
+    gone: statusCode === GONE,
+    waitMs: waitOf(headers['retry-after']),
+  };
+}
+
+/** `Retry-After` is seconds or a date. */
+function waitOf(header = ''): number | undefined {
+  const ms = /^\d+$/.test(header) ? Number(header) * 1000 : Date.parse(header) - Date.now();
+  return ms > 0 ? ms : undefined;
+}

@@ -1,0 +1,60 @@
+import type { WebhookAlert, WebhookDigest, WebhookPayload } from './payload.ts';
+
+/** Slack refuses a block of over 3,000 characters, and escaping can make five of one. */
+const MAX_CHARACTERS = 580;
+const DIGEST_EXAMPLES = 5;
+
+const ENTITIES: Record<string, string> = { '&': '&amp;', '<': '&lt;', '>': '&gt;' };
+
+/** The payload as a Slack message. Agents' words are escaped plain text: they mention and format nothing. */
+export function slackMessage(payload: WebhookPayload): object {
+  const message = payload.type === 'alert.raised' ? ofAlert(payload.data) : ofDigest(payload.data);
+  return { ...message, mrkdwn: false, unfurl_links: false, unfurl_media: false };
+}
+
+function ofAlert(alert: WebhookAlert): object {
+  const attributes = Object.entries(alert.attributes).map(([name, value]) => `${name}: ${value}`);
+  const place = alert.run_id === undefined ? [] : [`run ${alert.run_id}`, `step ${alert.index}`];
+  return {
+    text: `${escaped(headline(alert))} ${escaped(alert.url, Infinity)}`,
+    blocks: [
+      { type: 'section', text: plain(headline(alert)) },
+      { type: 'context', elements: [plain([alert.severity, ...place, ...attributes].join(' · '))] },
+      { type: 'context', elements: [plain(alert.record_text)] },
+      link(alert.url, alert.run_id === undefined ? 'Open the alerts' : 'Open the step'),
+    ],
+  };
+}
+
+function ofDigest({ count, by_rule, url, alerts }: WebhookDigest): object {
+  const rules = Object.entries(by_rule).map(([rule, times]) => `${times} ${rule}`);
+  const summary = `${count} more ${count === 1 ? 'alert' : 'alerts'} from Trapline: ${rules.join(', ')}`;
+  const examples = alerts.slice(-DIGEST_EXAMPLES).map((alert) => plain(headline(alert)));
+  return {
+    text: `${escaped(summary)} ${escaped(url, Infinity)}`,
+    blocks: [
+      { type: 'section', text: plain(summary) },
+      ...examples.map((example) => ({ type: 'context', elements: [example] })),
+      link(url, 'Open the alerts'),
+    ],
+  };
+}
+
+function headline(alert: WebhookAlert): string {
+  return `${alert.rule} in ${alert.agent}: ${alert.message}`;
+}
+
+function plain(text: string): object {
+  return { type: 'plain_text', text: escaped(text), emoji: false };
+}
+
+function link(url: string, label: string): object {
+  const text = `<${escaped(url, Infinity)}|${label}>`;
+  return { type: 'section', text: { type: 'mrkdwn', text, verbatim: true } };
+}
+
+function escaped(text: string, limit = MAX_CHARACTERS): string {
+  const characters = [...text];
+  const short = characters.length > limit ? `${characters.slice(0, limit).join('')}…` : text;
+  return short.replace(/[&<>]/g, (character) => ENTITIES[character]!);
+}

@@ -1,0 +1,60 @@
+import type { Logger } from 'pino';
+import type { Config } from '../../config/config.ts';
+import type { StoredAlert } from '../../domain/alert.ts';
+import { countDeliveries, type Delivery, deliveryOf } from '../../store/outbox.ts';
+import type { Database } from '../../store/schema.ts';
+import type { Metrics } from '../metrics/metrics.ts';
+import { createCourier } from './courier.ts';
+import { type Environment, endpointsOf } from './endpoint.ts';
+import { startSender } from './sender.ts';
+import { leasedTenure, UNCONTESTED } from './tenure.ts';
+
+export interface WebhooksOptions {
+  readonly config: Pick<Config, 'webhooks' | 'public_url'>;
+  readonly db: Database;
+  /** Other processes use the store too, so each webhook's sender takes a lease. */
+  readonly shared: boolean;
+  /** Signs for the webhooks that are given no secret. */
+  readonly secret: string;
+  /** Where links lead unless the configuration has a `public_url`. */
+  readonly publicUrl: string;
+  readonly metrics: Pick<Metrics, 'webhook' | 'webhookDelay' | 'watch'>;
+  readonly log: Logger;
+  readonly env?: Environment;
+}
+
+export interface Webhooks {
+  /** The names under which they show in deliveries, metrics and logs. */
+  readonly names: readonly string[];
+  /** Rows for `insertDeliveries`, in the alert's own transaction. */
+  deliveriesFor(alert: StoredAlert): Delivery[];
+  /** Call on learning of a committed alert, from this process or another. Else it waits up to a second. */
+  wake(): void;
+  close(): Promise<void>;
+}
+
+/** Starts one sender for each webhook, so that none waits for another. */
+export function createWebhooks(options: WebhooksOptions): Webhooks {
+  const { config, db, metrics, log } = options;
+  const endpoints = endpointsOf(config.webhooks, options.secret, options.env ?? process.env);
+  const names = endpoints.map((endpoint) => endpoint.name);
+  const senders = endpoints.map((endpoint) => {
+    const courier = createCourier(endpoint, config.public_url ?? options.publicUrl);
+    const tenure = options.shared ? leasedTenure(db, endpoint.name) : UNCONTESTED;
+    return startSender({ endpoint, courier, tenure, db, metrics, log });
+  });
+  metrics.watch('outbox_pending', () => countDeliveries(db, 'pending', names));
+  metrics.watch('outbox_failed', () => countDeliveries(db, 'failed', names));
+
+  return {
+    names,
+    deliveriesFor: (alert) =>
+      endpoints.filter((endpoint) => endpoint.takes(alert)).map(({ name }) => deliveryOf(name, alert)),
+    wake() {
+      for (const sender of senders) sender.wake();
+    },
+    async close() {
+      await Promise.all(senders.map((sender) => sender.close()));
+    },
+  };
+}
