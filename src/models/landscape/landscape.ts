@@ -1,0 +1,40 @@
+import { groupBy } from '../../stats/group.ts';
+import { type Overlay, overlayOutcomes } from './overlay.ts';
+import type { Keys } from './similarity.ts';
+import { withPhases } from './steps.ts';
+import { buildTerrain, type Terrain } from './terrain.ts';
+
+/** All that a landscape reads of a run. It never sees the agent. */
+export interface KeyedRun {
+  readonly task_id?: string;
+  readonly outcome?: number;
+  readonly steps: readonly { readonly keys: Keys }[];
+}
+
+export type Labelled<R> = R & { readonly outcome: number };
+
+export interface Landscape {
+  readonly terrain: Terrain;
+  readonly overlay: Overlay;
+}
+
+export function isLabelled<R extends { readonly outcome?: number }>(run: R): run is Labelled<R> {
+  return run.outcome !== undefined;
+}
+
+export function hasMixedOutcomes(runs: readonly Labelled<KeyedRun>[]): boolean {
+  return runs.some((run) => run.outcome !== runs[0]!.outcome);
+}
+
+/** The tasks that have a landscape, each with its labelled runs. */
+export function mixedTasks<R extends KeyedRun>(runs: readonly R[]): Map<string, Labelled<R>[]> {
+  const labelled = runs.filter(isLabelled).filter((run) => run.task_id !== undefined);
+  return new Map([...groupBy(labelled, (run) => run.task_id!)].filter(([, own]) => hasMixedOutcomes(own)));
+}
+
+/** `runs` are of one task. */
+export function buildLandscape(runs: readonly Labelled<KeyedRun>[]): Landscape {
+  const terrain = buildTerrain(runs.map((run) => withPhases(run.steps)));
+  const outcomes = runs.map((run) => run.outcome);
+  return { terrain, overlay: overlayOutcomes(terrain, outcomes) };
+}
