@@ -26,9 +26,7 @@ const NAMES = new Map<string, StepTest>([
 /** Recursive descent: each method reads the form that its comment shows. */
 export class Parser {
   private readonly scanner: Scanner;
-  private namesThink = false;
-  private needsFacts = false;
-  private horizon = 0;
+  private readonly uses = { namesThink: false, namesEnd: false, needsFacts: false, horizon: 0 };
   private depth = 0;
 
   constructor(scanner: Scanner) {
@@ -39,7 +37,7 @@ export class Parser {
   pattern(): Syntax {
     const clauses = this.separated(/and\b/y, () => this.clause());
     if (!this.scanner.done) this.scanner.fail('this ")" closes nothing');
-    return { clauses, namesThink: this.namesThink, needsFacts: this.needsFacts, horizon: this.horizon };
+    return { clauses, ...this.uses };
   }
 
   /** `choice` or `no choice` */
@@ -73,14 +71,17 @@ export class Parser {
     const steps = this.number();
     if (steps === 0) this.scanner.fail('no step lies within the first 0', at);
     this.scanner.take(/steps\b/y);
-    this.horizon = Math.max(this.horizon, steps);
+    this.uses.horizon = Math.max(this.uses.horizon, steps);
     return { kind: 'within', body, steps };
   }
 
   /** `^`, `$`, `...`, or a term with its repeat */
   private item(): Sequence {
     if (this.scanner.take(/\^/y)) return { kind: 'start' };
-    if (this.scanner.take(/\$/y)) return { kind: 'end' };
+    if (this.scanner.take(/\$/y)) {
+      this.uses.namesEnd = true;
+      return { kind: 'end' };
+    }
     if (this.scanner.take(/\.\.\./y)) return { kind: 'repeat', body: ANY_STEP, min: 0, max: Infinity };
     const body = this.term();
     if (this.scanner.take(/\*/y)) return { kind: 'repeat', body, min: 0, max: Infinity };
@@ -130,7 +131,7 @@ export class Parser {
     const { at } = this.scanner;
     const name = this.scanner.expect(WORD, 'a step, such as edit, any or (edit | create_file)');
     const test = NAMES.get(name) ?? this.scanner.fail(`"${name}" is no step: ${hintFor(name)}`, at);
-    if (name === 'think') this.namesThink = true;
+    if (name === 'think') this.uses.namesThink = true;
     return { kind: 'step', test };
   }
 
@@ -154,7 +155,7 @@ export class Parser {
     const wanted = this.scanner.expect(/!?=/y, '"=" or "!="') === '=';
     const value = this.scanner.expect(VALUE, 'a value, with any quote closed');
     const test = fieldTest(field, /^["']/.test(value) ? value.slice(1, -1) : value);
-    this.needsFacts = true;
+    this.uses.needsFacts = true;
     return (step) => test(step) === wanted;
   }
 

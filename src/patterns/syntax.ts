@@ -24,6 +24,8 @@ export interface Syntax {
   readonly clauses: readonly Clause[];
   /** A pattern skips `think` steps unless it names them. */
   readonly namesThink: boolean;
+  /** It uses `$`, so a match may stand only until the next step. */
+  readonly namesEnd: boolean;
   /** It tests more of a step than its atom and whether it failed. */
   readonly needsFacts: boolean;
   /** The largest n of any `within first n`, or 0. */
