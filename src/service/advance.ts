@@ -1,0 +1,202 @@
+import { isDeepStrictEqual } from 'node:util';
+import type { StoredAlert } from '../domain/alert.ts';
+import type { Entry, Event, Question } from '../domain/event.ts';
+import type { RunUpdate } from '../domain/notice.ts';
+import { identityOf, type RunSummary } from '../domain/run.ts';
+import type { StepText } from '../domain/step.ts';
+import type { Verdict } from '../domain/verdict.ts';
+import { isEntry } from '../engine/assemble.ts';
+import { declare } from '../engine/declarations.ts';
+import { Fold, type Folded } from '../engine/fold.ts';
+import type { Engine } from '../engine/judgement.ts';
+import { Ledger, type Revision } from '../engine/ledger.ts';
+import { reviseAlerts } from '../engine/revise-alerts.ts';
+import type { RunChange } from '../store/run-changes.ts';
+import type { Terms } from './engines.ts';
+import type { LiveRun } from './run-cache.ts';
+import { noteProgress, withDeclared } from './summarise.ts';
+
+export interface Advanced {
+  readonly change: RunChange;
+  readonly update: RunUpdate;
+  readonly alerts: readonly StoredAlert[];
+  /** Alerts to send out. */
+  readonly news: readonly StoredAlert[];
+}
+
+const FILTERED = ['agent', 'task_id', 'model', 'benchmark', 'started', 'attributes'] as const;
+
+/**
+ * One batch's work on one run. It does no I/O: between its stages the worker fetches, for all runs at
+ * once, what they ask for.
+ */
+export class Advance {
+  readonly run: LiveRun;
+  readonly #events: readonly Event[];
+  readonly #before: RunSummary;
+  /** Each entry with its text, which is stored but never cached. */
+  readonly #texts = new Map<Entry, StepText | undefined>();
+  #taskText: string | undefined;
+  #redeclared = false;
+  #revision: Revision | undefined;
+  #verdicts: readonly Verdict[] = [];
+
+  constructor(run: LiveRun, events: readonly Event[]) {
+    this.run = run;
+    this.#events = events;
+    this.#before = run.summary;
+    for (const event of events) {
+      if (!isEntry(event)) continue;
+      const { run_id: _run, trace_id: _trace, text, ...entry } = event as typeof event & { text?: StepText };
+      this.#texts.set(entry, text);
+    }
+    this.declare(events);
+    if (!this.#reidentified || run.ledger?.steps) this.#revision = run.ledger?.take([...this.#texts.keys()]);
+  }
+
+  get id(): string {
+    return this.#before.run_id;
+  }
+
+  get questions(): Question[] {
+    return this.#events.filter((event) => event.kind === 'question');
+  }
+
+  /** It may be meeting a waiting label for the first time. */
+  get wantsLabel(): boolean {
+    const { summary } = this.run;
+    return summary.outcome === undefined && (summary.step_count === 0 ? this.#texts.size > 0 : this.#redeclared);
+  }
+
+  get needsEntries(): boolean {
+    return !this.#revision && (this.#texts.size > 0 || this.#reidentified);
+  }
+
+  /** Only a run that has had late reports can have alerts to take back, or to keep from sending twice. */
+  get needsAlerts(): boolean {
+    return this.#judges && this.run.book.alerted === true && this.run.ledger!.steps !== undefined;
+  }
+
+  get #judges(): boolean {
+    const revision = this.#revision;
+    if (!revision) return false;
+    return this.#reidentified || revision.steps.length > 0 || revision.from < this.#before.step_count;
+  }
+
+  /** What the engine knows the run by has changed, so every verdict may have. */
+  get #reidentified(): boolean {
+    if (!this.#redeclared || this.#before.step_count === 0) return false;
+    return !isDeepStrictEqual(identityOf(this.#before), identityOf(this.run.summary));
+  }
+
+  declare(events: readonly Event[]): void {
+    const claims = events.filter((event) => event.kind === 'info' || event.kind === 'outcome');
+    if (claims.length === 0) return;
+    const { declared } = this.run.book;
+    const standing = JSON.stringify(declared);
+    for (const claim of claims) declare(declared, claim);
+    if (declared.info.task_text) {
+      this.#taskText = declared.info.task_text;
+      declared.info.task_text = '';
+    }
+    this.#redeclared ||= this.#taskText !== undefined || JSON.stringify(declared) !== standing;
+    this.run.summary = withDeclared(this.run);
+  }
+
+  recall(entries: Entry[]): void {
+    this.run.ledger = new Ledger();
+    this.run.ledger.recall(entries);
+    this.#revision = this.run.ledger.take([...this.#texts.keys()]);
+  }
+
+  /** The terms to judge by, if there is anything to judge. A first step settles them. */
+  terms(current: Terms): Terms | undefined {
+    if (!this.#judges) return undefined;
+    const { summary, book } = this.run;
+    return summary.model_id === '' ? current : { model_id: summary.model_id, judging_id: book.judging_id };
+  }
+
+  /** Returns nothing if the batch changed nothing. */
+  finish(judge: { terms: Terms; engine: Engine } | undefined, stored: readonly StoredAlert[]): Advanced | undefined {
+    const { run } = this;
+    const before = this.#before;
+    const pendingAdvice = run.book.advice;
+    const summary = withDeclared(run);
+    run.summary = summary;
+
+    const history = run.ledger?.steps;
+    const from = this.#reidentified ? 0 : (this.#revision?.from ?? before.step_count);
+    const steps = history?.slice(from) ?? this.#revision?.steps ?? [];
+    const { judgements, preceding } = judge ? this.#judge(judge.engine, from) : NOTHING;
+    const verdicts = judgements.map(({ verdict }) => verdict);
+    const revised = reviseAlerts({ stored, steps: history ?? [], from, judgements, now: Date.now() });
+    const { raised, withdrawn } = revised;
+    this.#verdicts = verdicts;
+    if (judge) {
+      Object.assign(summary, run.fold!.standing, { model_id: judge.terms.model_id });
+      run.book.judging_id = judge.terms.judging_id;
+      if (raised.length > 0) run.book.alerted = true;
+      noteProgress(summary, from, { verdicts, steps, raised, withdrawn });
+    }
+
+    // Imported runs are history: nobody is woken for them, and no agent waits for advice.
+    const live = this.#events.some((event) => event.kind === 'call' && event.source !== 'file');
+    const news = live ? revised.news : [];
+    this.#heedSignals(news, withdrawn);
+
+    const entries = this.#revision?.entries ?? [];
+    const grew = entries.length > 0 || judge !== undefined;
+    if (!grew && !this.#redeclared && summary.status === before.status && run.book.advice === pendingAdvice) {
+      return undefined;
+    }
+    const segment = grew
+      ? {
+          n: run.book.segments++,
+          entries,
+          texts: entries.map((entry) => this.#texts.get(entry)),
+          first_index: from,
+          verdicts,
+          refolded: from < before.step_count,
+        }
+      : undefined;
+    const { stored: known, book } = run;
+    run.stored = true;
+    const renamed = !known || FILTERED.some((field) => summary[field] !== before[field]);
+    return {
+      change: { summary, book, segment, renamed, task_text: this.#taskText },
+      update: { kind: 'update', before: known ? before : undefined, run: summary, verdicts, preceding, steps, raised, withdrawn },
+      alerts: [...raised, ...revised.kept, ...withdrawn],
+      news,
+    };
+  }
+
+  /** The verdict on a call if this batch made it, else the call's index if it is known. */
+  verdictOn(call_id: string): Verdict | number | undefined {
+    const steps = this.run.ledger?.steps ?? this.#revision?.steps ?? [];
+    const at = steps.findLastIndex((step) => step.id === call_id);
+    if (at < 0) return undefined;
+    return this.#verdicts.at(at - steps.length) ?? at;
+  }
+
+  #judge(engine: Engine, from: number): Folded {
+    const { run } = this;
+    if (!run.fold || this.#reidentified) run.fold = new Fold(engine, identityOf(run.summary));
+    const history = run.ledger!.steps;
+    return history ? run.fold.refold(history, from) : run.fold.extend(this.#revision!.steps);
+  }
+
+  #heedSignals(news: readonly StoredAlert[], withdrawn: readonly StoredAlert[]): void {
+    const { summary, book } = this.run;
+    const spent = withdrawn.map(({ id }) => id);
+    for (const event of this.#events) {
+      if (event.kind === 'advised') spent.push(event.alert_id);
+      if (event.kind === 'end' && summary.updated < (event.idle_since ?? Infinity)) summary.status = 'ended';
+    }
+    if (book.advice && spent.includes(book.advice.alert_id)) book.advice = undefined;
+    if (news.length === 0) return;
+    const fresh = this.#verdicts.findLast(({ advice }) => news.some(({ id }) => id === advice?.alert_id));
+    book.advice = fresh?.advice ?? book.advice;
+  }
+}
+
+const NOTHING: Folded = { judgements: [] };

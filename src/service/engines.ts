@@ -1,0 +1,50 @@
+import { hash } from 'node:crypto';
+import { LRUCache } from 'lru-cache';
+import type { Config } from '../config/config.ts';
+import { judgingSchema } from '../config/judging.ts';
+import { createEngine } from '../engine/engine.ts';
+import type { Engine } from '../engine/judgement.ts';
+import type { Model } from '../models/model.ts';
+import type { Database } from '../store/schema.ts';
+import { readSetting, settleSetting } from '../store/settings.ts';
+import type { ModelShelf } from './model-shelf.ts';
+
+/** What a run is judged by, from its first step to its last. */
+export interface Terms {
+  readonly model_id: string;
+  readonly judging_id: string;
+}
+
+export interface Engines {
+  /** The terms that a new run begins with. */
+  terms(): Terms;
+  of(terms: Terms): Promise<Engine>;
+  /** Takes up the model that the store now names, and returns it. */
+  refresh(): Promise<Model>;
+}
+
+export async function openEngines(db: Database, shelf: ModelShelf, config: Config): Promise<Engines> {
+  const judging = judgingSchema.parse(config);
+  const judging_id = hash('sha256', JSON.stringify(judging)).slice(0, 16);
+  await settleSetting(db, `judging ${judging_id}`, judging);
+  let model = await shelf.current();
+  const engines = new LRUCache<string, Engine>({ max: 4 });
+
+  return {
+    terms: () => ({ model_id: model.id, judging_id }),
+    async of(terms) {
+      const key = `${terms.model_id} ${terms.judging_id}`;
+      let engine = engines.get(key);
+      if (!engine) {
+        const settings = judgingSchema.parse(await readSetting(db, `judging ${terms.judging_id}`));
+        engine = createEngine(await shelf.byId(terms.model_id), settings);
+        engines.set(key, engine);
+      }
+      return engine;
+    },
+    async refresh() {
+      model = await shelf.current();
+      return model;
+    },
+  };
+}

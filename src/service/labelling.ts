@@ -1,0 +1,56 @@
+import type { Event } from '../domain/event.ts';
+import { matchesFilter, type RunFilter } from '../domain/filter.ts';
+import type { Label, Labelling } from '../domain/label.ts';
+import { Refusal } from '../domain/refusal.ts';
+import type { RunSummary } from '../domain/run.ts';
+import { keepLabels } from '../store/labels.ts';
+import { findRuns, readRuns } from '../store/runs.ts';
+import type { Database } from '../store/schema.ts';
+import type { Stream } from '../stream/stream.ts';
+
+export function outcomeEvent(run_id: string, outcome: number): Event {
+  return { kind: 'outcome', run_id, outcome, time: Date.now() };
+}
+
+function filterOf({ task_id, agent, model, attributes }: Label): RunFilter {
+  const only = (value?: string): string[] | undefined => (value === undefined ? undefined : [value]);
+  const attribute = Object.entries(attributes ?? {}).map(([name, value]) => `${name}=${value}`);
+  return { task: only(task_id), agent: only(agent), model: only(model), attribute };
+}
+
+export function labelFits(label: Label, run: RunSummary): boolean {
+  return matchesFilter(run, filterOf(label));
+}
+
+/** A benchmark grades one agent's attempt, so its verdict must not spread to others who tried the task. */
+function refuseAmbiguity(label: Label, runs: readonly RunSummary[]): void {
+  if (label.task_id === undefined) return;
+  for (const field of ['agent', 'model'] as const) {
+    const names = [...new Set(runs.flatMap((run) => run[field] ?? []))];
+    if (names.length < 2) continue;
+    const among = names.slice(0, 5).join(', ');
+    throw new Refusal('invalid', `task ${label.task_id} has runs of several ${field}s (${among}): name the ${field}`);
+  }
+}
+
+/** Gives each label to the runs that it fits, or keeps it for the first that will. All or nothing. */
+export async function applyLabels(db: Database, stream: Stream, labels: readonly Label[]): Promise<Labelling> {
+  const events: Event[] = [];
+  const unplaced: Label[] = [];
+  const named = labels.flatMap(({ run_id }) => run_id ?? []);
+  for (const label of labels) {
+    if (label.run_id !== undefined) {
+      events.push(outcomeEvent(label.run_id, label.outcome));
+      continue;
+    }
+    const runs = await findRuns(db, filterOf(label));
+    refuseAmbiguity(label, runs);
+    if (runs.length === 0) unplaced.push(label);
+    for (const { run_id } of runs) events.push(outcomeEvent(run_id, label.outcome));
+  }
+  const distinct = [...new Set(named)];
+  const early = distinct.length - (await readRuns(db, distinct)).filter(({ summary }) => summary.step_count > 0).length;
+  await keepLabels(db, unplaced);
+  if (events.length > 0) await stream.publish(events);
+  return { labelled: new Set(events.map(({ run_id }) => run_id)).size - early, waiting: unplaced.length + early };
+}

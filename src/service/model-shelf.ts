@@ -1,0 +1,73 @@
+import { readFile } from 'node:fs/promises';
+import { LRUCache } from 'lru-cache';
+import { messageOf, Refusal } from '../domain/refusal.ts';
+import { decodeModel, starterModelPath } from '../learn/model-file.ts';
+import { keepModel, readModelBytes } from '../store/models.ts';
+import type { Database } from '../store/schema.ts';
+import { readSetting, writeSetting } from '../store/settings.ts';
+
+export type ShelvedModel = ReturnType<typeof decodeModel>;
+
+/** Which model new runs begin with. Without a choice it is the starter. */
+export interface ModelChoice {
+  readonly id: string;
+  /** The user chose it, so relearning leaves it in place. */
+  readonly pinned: boolean;
+}
+
+const CHOICE = 'model';
+
+async function readBytes(path: string): Promise<Uint8Array> {
+  return readFile(path).catch((cause: unknown) => {
+    throw new Refusal('invalid', `cannot read the model file ${path}: ${messageOf(cause)}`, { cause });
+  });
+}
+
+/** The models in the store. Each stays there, because a run keeps the model that it began with. */
+export class ModelShelf {
+  readonly #db: Database;
+  readonly #decoded: LRUCache<string, ShelvedModel>;
+  #starter: ShelvedModel | undefined;
+
+  constructor(db: Database) {
+    this.#db = db;
+    this.#decoded = new LRUCache({ max: 3, ignoreFetchAbort: true, fetchMethod: (id) => this.#read(id) });
+  }
+
+  byId(id: string): Promise<ShelvedModel> {
+    return this.#decoded.forceFetch(id);
+  }
+
+  choice(): Promise<ModelChoice | undefined> {
+    return readSetting(this.#db, CHOICE);
+  }
+
+  async current(): Promise<ShelvedModel> {
+    const choice = await this.choice();
+    if (choice) return this.byId(choice.id);
+    this.#starter ??= await this.addFile(starterModelPath(), 'starter');
+    return this.#starter;
+  }
+
+  async choose(choice: ModelChoice): Promise<void> {
+    await this.byId(choice.id);
+    await writeSetting(this.#db, CHOICE, choice);
+  }
+
+  async add(bytes: Uint8Array, origin: string, name: string): Promise<ShelvedModel> {
+    const model = decodeModel(bytes, name);
+    await keepModel(this.#db, model.id, origin, bytes);
+    this.#decoded.set(model.id, model);
+    return model;
+  }
+
+  async addFile(path: string, origin: string): Promise<ShelvedModel> {
+    return this.add(await readBytes(path), origin, path);
+  }
+
+  async #read(id: string): Promise<ShelvedModel> {
+    const bytes = await readModelBytes(this.#db, id);
+    if (!bytes) throw new Refusal('not_found', `the store holds no model ${id}`);
+    return decodeModel(bytes, `the stored model ${id}`);
+  }
+}

@@ -1,0 +1,84 @@
+import { randomUUID } from 'node:crypto';
+import type { Config } from '../config/config.ts';
+import type { Event, RawEvent } from '../domain/event.ts';
+import type { Notice, Reply } from '../domain/notice.ts';
+import type { Reading, Remark } from '../domain/reading.ts';
+import { Refusal } from '../domain/refusal.ts';
+import { readOtlp } from '../ingest/otlp/read.ts';
+import { createPreparer } from '../ingest/prepare.ts';
+import type { Stream } from '../stream/stream.ts';
+import { Admission } from './admission.ts';
+import type { Gateway, Inquiry, OtlpRequest } from './gateway.ts';
+
+/** Prepares what edges read, publishes it, and hands workers' replies to whoever waits for them. */
+export class StreamGateway implements Gateway {
+  readonly #stream: Stream;
+  readonly #prepare: (raw: readonly RawEvent[]) => Event[];
+  readonly #remark: (remarks: readonly Remark[]) => void;
+  readonly #admission = new Admission();
+  readonly #waiting = new Map<string, (reply: Reply | null) => void>();
+
+  constructor(stream: Stream, config: Config, remark: (remarks: readonly Remark[]) => void) {
+    this.#stream = stream;
+    this.#prepare = createPreparer(config);
+    this.#remark = remark;
+  }
+
+  hear(notices: readonly Notice[]): void {
+    for (const notice of notices) {
+      if (notice.kind === 'reply') this.#waiting.get(notice.token)?.(notice);
+      this.#admission.hear(notice);
+    }
+  }
+
+  async accept(raw: readonly RawEvent[], remarks: readonly Remark[] = []): Promise<void> {
+    await this.#publish(this.#admitAll(raw));
+    this.#remark(remarks);
+  }
+
+  async acceptOtlp(request: OtlpRequest): Promise<Reading['rejected']> {
+    const reading = readOtlp(request);
+    let { rejected } = reading;
+    const events = this.#prepare(reading.events).filter((event) => {
+      const message = this.#admission.objection(event);
+      if (message !== undefined) rejected = { count: (rejected?.count ?? 0) + 1, message };
+      return message === undefined;
+    });
+    await this.#publish(events);
+    this.#remark(reading.remarks);
+    return rejected;
+  }
+
+  async ask(raw: readonly RawEvent[], inquiry: Inquiry): Promise<Reply | null> {
+    const { run_id, call_id } = inquiry;
+    const events = this.#admitAll(raw);
+    const token = randomUUID();
+    const replied = new Promise<Reply | null>((resolve) => this.#waiting.set(token, resolve));
+    const deadline = setTimeout(() => this.#waiting.get(token)?.(null), inquiry.deadline_ms);
+    try {
+      await this.#publish([...events, { kind: 'question', run_id, token, call_id }]);
+      const reply = await replied;
+      if (reply?.advice && inquiry.takes_advice) {
+        // If this is lost, the agent merely hears the advice twice.
+        this.#publish([{ kind: 'advised', run_id, alert_id: reply.advice.alert_id }]).catch(() => {});
+      }
+      return reply;
+    } finally {
+      clearTimeout(deadline);
+      this.#waiting.delete(token);
+    }
+  }
+
+  #admitAll(raw: readonly RawEvent[]): Event[] {
+    const events = this.#prepare(raw);
+    for (const event of events) {
+      const objection = this.#admission.objection(event);
+      if (objection !== undefined) throw new Refusal('too_large', objection);
+    }
+    return events;
+  }
+
+  async #publish(events: readonly Event[]): Promise<void> {
+    if (events.length > 0) await this.#stream.publish(events);
+  }
+}

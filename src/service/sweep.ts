@@ -1,0 +1,32 @@
+import type { Config } from '../config/config.ts';
+import type { Event } from '../domain/event.ts';
+import { quietRuns } from '../store/runs.ts';
+import type { Database } from '../store/schema.ts';
+import { tracesWaitingSince } from '../store/traces.ts';
+import type { Stream } from '../stream/stream.ts';
+
+const MOST = 1000;
+const DAY_MS = 86_400_000;
+
+export function sweepInterval({ idle_seconds, trace_wait_seconds }: Config['runs']): number {
+  return Math.min(2000, 250 * idle_seconds, 250 * trace_wait_seconds);
+}
+
+/**
+ * Acts on what only time brings about: idle runs end, a trace that no run claimed becomes its own, and
+ * runs past their retention go. It all travels as events, so only a run's owner writes to it.
+ */
+export async function sweep(db: Database, stream: Stream, settings: Config['runs']): Promise<void> {
+  const now = Date.now();
+  const idle_since = now - 1000 * settings.idle_seconds;
+  const idle = await quietRuns(db, 'live', idle_since, MOST);
+  const unclaimed = await tracesWaitingSince(db, now - 1000 * settings.trace_wait_seconds, MOST);
+  const days = settings.retention_days;
+  const expired = days === undefined ? [] : await quietRuns(db, 'ended', now - days * DAY_MS, MOST);
+  const events = [
+    ...idle.map((run_id): Event => ({ kind: 'end', run_id, idle_since })),
+    ...unclaimed.map((trace_id): Event => ({ kind: 'link', trace_id, owner: trace_id })),
+    ...expired.map((run_id): Event => ({ kind: 'erase', run_id })),
+  ];
+  if (events.length > 0) await stream.publish(events);
+}

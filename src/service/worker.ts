@@ -1,0 +1,150 @@
+import type { Event } from '../domain/event.ts';
+import type { Notice, Reply } from '../domain/notice.ts';
+import type { Metrics } from '../notify/metrics/metrics.ts';
+import type { Webhooks } from '../notify/webhooks/webhooks.ts';
+import { groupBy } from '../stats/group.ts';
+import { readAlerts, writeAlerts } from '../store/alerts.ts';
+import { dropLabels, labelsFor } from '../store/labels.ts';
+import { advanceOffset, readOffset } from '../store/offsets.ts';
+import { enqueueDeliveries } from '../store/outbox.ts';
+import { eraseRuns, writeRunChanges } from '../store/run-changes.ts';
+import type { Database } from '../store/schema.ts';
+import { readEntries, readVerdicts } from '../store/segments.ts';
+import { writeTraces } from '../store/traces.ts';
+import type { Batch, Consumer, Stream } from '../stream/stream.ts';
+import { Advance, type Advanced } from './advance.ts';
+import type { Engines } from './engines.ts';
+import { labelFits, outcomeEvent } from './labelling.ts';
+import { newRun, RunCache } from './run-cache.ts';
+import { type SortedEvents, sortEvents } from './sort-events.ts';
+
+export interface WorkerParts {
+  readonly db: Database;
+  readonly stream: Stream;
+  readonly engines: Engines;
+  readonly webhooks: Webhooks;
+  readonly metrics: Metrics;
+  /** How many live runs to hold in memory. */
+  readonly capacity: number;
+}
+
+/** Folds batches of events into the store, one transaction each, and then tells of what changed. */
+export class Worker implements Consumer {
+  readonly #parts: WorkerParts;
+  readonly #cache: RunCache;
+
+  constructor(parts: WorkerParts) {
+    this.#parts = parts;
+    this.#cache = new RunCache(parts.db, parts.capacity);
+    parts.metrics.watch('cached_runs', () => this.#cache.size);
+  }
+
+  resume(partition: string): Promise<number | null> {
+    this.#cache.clear();
+    return readOffset(this.#parts.db, partition);
+  }
+
+  async fold(batch: Batch): Promise<void> {
+    const { db, stream } = this.#parts;
+    const sorted = await sortEvents(db, batch.events, batch.positions.length === 0);
+    // Before the commit, so that a crash repeats these events rather than losing them.
+    if (sorted.forwarded.length > 0) await stream.publish(sorted.forwarded);
+    try {
+      const advances = await this.#open(sorted);
+      const usedLabels = await this.#applyWaitingLabels(advances);
+      const advanced = await this.#advance(advances);
+      const replies = await this.#answer(advances);
+      await this.#commit(batch, sorted, advanced, usedLabels);
+      this.#cache.forget(sorted.erased);
+      for (const { run } of advances) this.#cache.keep(run);
+      this.#tell(batch.events, advanced, replies);
+    } catch (error) {
+      // The cached runs have moved past what the store holds.
+      this.#cache.forget(sorted.byRun.keys());
+      throw error;
+    }
+  }
+
+  async #open({ byRun, erased }: SortedEvents): Promise<Advance[]> {
+    const gone = new Set(erased);
+    return (await this.#cache.open([...byRun.keys()])).map((run) => {
+      const { run_id } = run.summary;
+      return new Advance(gone.has(run_id) ? newRun(run_id) : run, byRun.get(run_id)!);
+    });
+  }
+
+  async #applyWaitingLabels(advances: readonly Advance[]): Promise<string[]> {
+    const wanting = advances.filter((advance) => advance.wantsLabel);
+    const summaries = wanting.map(({ run }) => run.summary);
+    const used: string[] = [];
+    for (const { id, label } of await labelsFor(this.#parts.db, summaries)) {
+      const fitting = wanting.filter(({ run }) => labelFits(label, run.summary));
+      for (const advance of fitting) advance.declare([outcomeEvent(advance.id, label.outcome)]);
+      if (fitting.length > 0) used.push(id);
+    }
+    return used;
+  }
+
+  async #advance(advances: readonly Advance[]): Promise<Advanced[]> {
+    const { db, engines } = this.#parts;
+    const late = advances.filter((advance) => advance.needsEntries);
+    const entries = await readEntries(db, idsOf(late.filter(({ run }) => run.stored)), false);
+    for (const advance of late) advance.recall(entries.get(advance.id) ?? []);
+
+    const stored = await readAlerts(db, idsOf(advances.filter((advance) => advance.needsAlerts)));
+    const alerts = groupBy(stored, (alert) => alert.run_id);
+    const advanced: Advanced[] = [];
+    for (const advance of advances) {
+      const terms = advance.terms(engines.terms());
+      const judge = terms && { terms, engine: await engines.of(terms) };
+      const result = advance.finish(judge, alerts.get(advance.id) ?? []);
+      if (result) advanced.push(result);
+    }
+    return advanced;
+  }
+
+  async #answer(advances: readonly Advance[]): Promise<Reply[]> {
+    const replies: Reply[] = [];
+    for (const advance of advances) {
+      for (const { token, call_id } of advance.questions) {
+        const found = call_id === undefined ? undefined : advance.verdictOn(call_id);
+        const verdict = typeof found === 'number' ? (await readVerdicts(this.#parts.db, advance.id))[found] : found;
+        replies.push({ kind: 'reply', token, verdict: verdict ?? null, advice: advance.run.book.advice ?? null });
+      }
+    }
+    return replies;
+  }
+
+  async #commit(batch: Batch, sorted: SortedEvents, advanced: readonly Advanced[], labels: string[]): Promise<void> {
+    const { db, webhooks } = this.#parts;
+    const changes = advanced.map(({ change }) => change);
+    const alerts = advanced.flatMap(({ alerts }) => alerts);
+    const deliveries = advanced.flatMap(({ news }) => news.flatMap((alert) => webhooks.deliveriesFor(alert)));
+    await db.transaction().execute(async (tx) => {
+      for (const { partition, from, to } of batch.positions) await advanceOffset(tx, partition, from, to);
+      await eraseRuns(tx, sorted.erased);
+      await writeTraces(tx, sorted.traces);
+      await dropLabels(tx, labels);
+      await writeRunChanges(tx, changes);
+      await writeAlerts(tx, alerts);
+      await enqueueDeliveries(tx, deliveries);
+    });
+    if (deliveries.length > 0) webhooks.wake();
+  }
+
+  #tell(events: readonly Event[], advanced: readonly Advanced[], replies: readonly Reply[]): void {
+    const { stream, metrics } = this.#parts;
+    const notices: Notice[] = [...replies];
+    for (const { update, change } of advanced) {
+      metrics.observe(update);
+      if (change.segment?.refolded) metrics.refolds(1);
+      const { kind, run, verdicts, raised, withdrawn } = update;
+      if (run.step_count > 0) notices.push({ kind, run, verdicts, raised, withdrawn });
+    }
+    const oldest = events.find((event) => event.kind === 'call');
+    metrics.batch(events.length, oldest && Date.now() - oldest.arrived);
+    if (notices.length > 0) stream.announce(notices);
+  }
+}
+
+const idsOf = (advances: readonly Advance[]): string[] => advances.map(({ id }) => id);
