@@ -1,0 +1,98 @@
+import { createHash } from 'node:crypto';
+import { readFile } from 'node:fs/promises';
+import { createRequire } from 'node:module';
+import { gunzipSync, gzipSync } from 'node:zlib';
+import { z } from 'zod';
+import type { RuleRecord } from '../domain/alert.ts';
+import { checked } from '../domain/checked.ts';
+import { messageOf, Refusal } from '../domain/refusal.ts';
+import { type Fitted, modelOf } from '../models/fitted.ts';
+import type { Model } from '../models/model.ts';
+import type { Vocabulary } from '../models/procedures/vocabulary.ts';
+import type { Provenance } from './provenance.ts';
+
+const FORMAT = 'trapline-model';
+/** Raise it whenever a stored weight or cue would mean something else. */
+const VERSION = 1;
+const LARGEST_BYTES = 400 * 1024 * 1024;
+const ID_LENGTH = 16;
+
+/** All that `learn` finds, as plain data. On disk it is gzipped JSON. */
+export interface ModelFile extends Fitted {
+  readonly starter: boolean;
+  readonly learned_from: Provenance;
+  /** Each rule's record on held-out runs. */
+  readonly backtest: readonly (RuleRecord & { readonly rule: string })[];
+  readonly procedures: Vocabulary;
+}
+
+export interface LearnedModel extends Model {
+  readonly file: ModelFile;
+}
+
+const headSchema = z.looseObject({ format: z.literal(FORMAT), version: z.int() });
+const part = z.looseObject({});
+/** The gzip checksum vouches for what the parts hold. */
+const partsSchema = z.looseObject({
+  starter: z.boolean(),
+  learned_from: part,
+  backtest: z.array(part),
+  procedures: part,
+  landscapes: part,
+  fingerprint: part.nullable(),
+  forecast: part.nullable(),
+  risk: part.nullable(),
+});
+
+export function encodeModel(file: ModelFile): Uint8Array {
+  return gzipSync(JSON.stringify({ format: FORMAT, version: VERSION, ...file }));
+}
+
+/** `origin` names the bytes in a refusal, such as by their path. */
+export function decodeModel(bytes: Uint8Array, origin: string): LearnedModel {
+  const file = unpack(bytes, origin);
+  const id = createHash('sha256').update(bytes).digest('hex').slice(0, ID_LENGTH);
+  try {
+    const records = new Map(file.backtest.map(({ rule, ...record }) => [rule, record]));
+    return { ...modelOf(file, { id, starter: file.starter, records }), file };
+  } catch (cause) {
+    throw unreadable(origin, cause);
+  }
+}
+
+export async function readModelFile(path: string): Promise<LearnedModel> {
+  const bytes = await readFile(path).catch((cause: unknown) => {
+    throw new Refusal('not_found', `Cannot read the model file ${path}: ${messageOf(cause)}`, { cause });
+  });
+  return decodeModel(bytes, path);
+}
+
+export function starterModelPath(): string {
+  return createRequire(import.meta.url).resolve('#package/starter/starter.model');
+}
+
+function unpack(bytes: Uint8Array, origin: string): ModelFile {
+  const head = headSchema.safeParse(parse(bytes, origin));
+  if (!head.success) throw unreadable(origin, 'it holds other data');
+  const { format: _format, version, ...parts } = head.data;
+  if (version !== VERSION) {
+    const remedy = version > VERSION ? 'Upgrade Trapline, or learn' : 'Learn';
+    const fault = `${origin} is a model file of version ${version}, and this Trapline reads version ${VERSION}`;
+    throw new Refusal('unsupported', `${fault}. ${remedy} it again with \`trapline learn\`.`);
+  }
+  return checked(partsSchema, parts, `${origin} is a damaged model file`) as unknown as ModelFile;
+}
+
+function parse(bytes: Uint8Array, origin: string): unknown {
+  try {
+    return JSON.parse(gunzipSync(bytes, { maxOutputLength: LARGEST_BYTES }).toString());
+  } catch (cause) {
+    throw unreadable(origin, cause);
+  }
+}
+
+function unreadable(origin: string, cause: unknown): Refusal {
+  const why = cause instanceof SyntaxError ? 'it is not one JSON document' : messageOf(cause);
+  const fault = `${origin} is damaged or is not a Trapline model file (${why})`;
+  return new Refusal('invalid', `${fault}. Make one with \`trapline learn\`.`, { cause });
+}

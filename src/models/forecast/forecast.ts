@@ -1,0 +1,75 @@
+import { ATOMS, STAGE_OF, STAGES } from '../../domain/atom.ts';
+import type { SignedRun } from '../../domain/run.ts';
+import type { Scores } from '../../domain/verdict.ts';
+import { tally } from '../../stats/group.ts';
+import { classify, type Example, fitNetwork, type Network } from '../../stats/network.ts';
+import { round } from '../../stats/round.ts';
+import { topIndices } from '../../stats/top.ts';
+import { type Cue, cueOf } from '../features/cue.ts';
+import { moveOf } from '../features/move.ts';
+import { follow, startTrail } from '../features/trail.ts';
+import { commonestCues, placesOf, vocabularyOf } from '../features/vocabulary.ts';
+import { situationAfter, startHabits } from './situation.ts';
+
+const CUES = 5000;
+const LEAST_USES = 5;
+const SHOWN = 3;
+const STAGE_PLACE = ATOMS.map((atom) => STAGES.indexOf(STAGE_OF[atom]));
+
+/** The next-action model, as the model file holds it. */
+export interface ForecastData extends Network<readonly number[]> {
+  readonly cues: readonly Cue[];
+}
+
+export type Forecast = Pick<Scores, 'next' | 'next_stage'>;
+
+/** Null when no run has a second step. */
+export function fitForecast(runs: readonly SignedRun[]): ForecastData | null {
+  const lessons = runs.flatMap(lessonsOf);
+  if (lessons.length === 0) return null;
+  const cues = commonestCues(tally(cuesIn(lessons)), LEAST_USES, CUES);
+  const vocabulary = vocabularyOf(cues);
+  const examples: Example[] = lessons.map(({ situation, label }) => ({
+    on: placesOf(situation, vocabulary),
+    label,
+  }));
+  const { inputs, outputs } = fitNetwork(examples, cues.length, ATOMS.length);
+  const plain = (weights: Float32Array): number[] => Array.from(weights, (weight) => round(weight, 3));
+  return { cues, inputs: plain(inputs), outputs: plain(outputs) };
+}
+
+export function createForecaster(data: ForecastData): (situation: readonly Cue[]) => Forecast {
+  const vocabulary = vocabularyOf(data.cues);
+  const network = { inputs: Float32Array.from(data.inputs), outputs: Float32Array.from(data.outputs) };
+  const chances = new Float64Array(ATOMS.length);
+  const stageChances = new Float64Array(STAGES.length);
+  return (situation) => {
+    classify(network, placesOf(situation, vocabulary), chances);
+    stageChances.fill(0);
+    for (let atom = 0; atom < ATOMS.length; atom++) stageChances[STAGE_PLACE[atom]!]! += chances[atom]!;
+    return {
+      next: topIndices(chances, SHOWN).map((atom) => ({ atom: ATOMS[atom]!, p: round(chances[atom]!, 3) })),
+      next_stage: STAGES[topIndices(stageChances, 1)[0]!]!,
+    };
+  };
+}
+
+interface Lesson {
+  readonly situation: readonly Cue[];
+  readonly label: number;
+}
+
+function lessonsOf(run: SignedRun): Lesson[] {
+  const trail = startTrail();
+  const habits = startHabits();
+  const agent = cueOf(run.agent);
+  const moves = run.steps.map(moveOf);
+  return moves.slice(0, -1).map((move, index) => {
+    follow(trail, move);
+    return { situation: situationAfter(move, trail, habits, agent), label: moves[index + 1]!.atom };
+  });
+}
+
+function* cuesIn(lessons: readonly Lesson[]): Iterable<Cue> {
+  for (const { situation } of lessons) yield* situation;
+}
