@@ -1,19 +1,125 @@
-import type { Atom } from './atom.ts';
+import { z } from 'zod';
+import { ATOMS } from './atom.ts';
+
+export const ERROR_KINDS = [
+  'missing_command',
+  'missing_module',
+  'missing_file',
+  'permission',
+  'network',
+  'timeout',
+  'resources',
+  'syntax',
+  'edit_rejected',
+  'test_failure',
+  'exception',
+  'other',
+] as const;
+export type ErrorKind = (typeof ERROR_KINDS)[number];
+
+/** The values of `OBS:` keys. */
+export const OBSERVATIONS = [
+  'error',
+  'traceback',
+  'test_passed',
+  'test_failed',
+  'syntax_error',
+  'import_error',
+  'missing_file',
+  'permission',
+  'timeout',
+  'success',
+] as const;
+export type Observation = (typeof OBSERVATIONS)[number];
+
+/** `partial` means that some tests passed and others failed. */
+export const CHECK_RESULTS = ['passed', 'partial', 'failed'] as const;
+export type CheckResult = (typeof CHECK_RESULTS)[number];
+
+const flag = z.literal(true).optional();
+const word = z.string().max(200);
+const text = z.string().max(1000);
+const listOf = <S extends z.ZodType>(item: S) => z.array(item).max(64).readonly().optional();
+
+const callFactsSchema = z.object({
+  atom: z.enum(ATOMS),
+  /** Equal for calls that ask one tool the same thing. Absent when the arguments are unknown or cut. */
+  digest: word.optional(),
+  /** The family of the program that decided a shell command's atom. */
+  command: word.optional(),
+  /** The files that the deciding part of the call names. */
+  files: listOf(text),
+  /** Files that its other parts name. They count as seen, and make no keys. */
+  mentions: listOf(text),
+  /** The folder that the call suggests is the workspace. */
+  workspace: text.optional(),
+  /** It writes `files` whole, which is an edit if the run has seen one of them. */
+  overwrites: flag,
+  /** The call opens its file in the agent's editor, or acts on the file that is open. */
+  editor: z.enum(['opens', 'uses']).optional(),
+  /** Its output is a program's own report, not a file or a page on show. */
+  runs: flag,
+  /** Some part of it tests, lints or runs code. */
+  checks: flag,
+  /** Exit status 1 may only mean "found nothing". */
+  probes: flag,
+  /** The exit status is not that of the program that matters, as in `pytest | tail`. */
+  masks: flag,
+  /** It sleeps or polls. */
+  waits: flag,
+  /** Hashes of the words of a web query. */
+  query: listOf(z.int()),
+  /** Registrable domains of the pages that it fetches. */
+  domains: listOf(word),
+  /** Habits of form: argument names, command flags, idioms and size classes. Never free text. */
+  traits: listOf(word),
+  /** The start of the command, or of the tool and its main argument. Absent under `content: none`. */
+  excerpt: text.optional(),
+});
+
+const errorFactsSchema = z.object({
+  kind: z.enum(ERROR_KINDS),
+  /**
+   * Who spoke: the tool itself, by opening its reply with the error; the shell or one of its
+   * utilities; or a program, whose words could as well be those of a file on show.
+   * `unmarked` is the last line of a failed call in which no line looks like an error.
+   */
+  voice: z.enum(['tool', 'shell', 'program', 'unmarked']),
+  /** The output ends on it. */
+  last: flag,
+  /** Equal for the very same failure. Absent when the text is generic. */
+  digest: word.optional(),
+  /** What was missing or what was thrown, such as `pytest`. Kept under `content: full`. */
+  subject: word.optional(),
+  /** The telling line. Kept under `content: full`. */
+  line: text.optional(),
+});
+
+const resultFactsSchema = z.object({
+  /** Equal for outputs that differ only in times and ids. */
+  digest: word,
+  /** The class of the output's length: 0 if empty, then one more for each factor of four. */
+  size: z.int().optional(),
+  /** The exit status that the text states. */
+  exit_code: z.int().optional(),
+  /** What a test summary in it says. */
+  tests: z.enum(CHECK_RESULTS).optional(),
+  traceback: flag,
+  /** It says nothing, or no more than that something failed. */
+  generic: flag,
+  error: errorFactsSchema.optional(),
+});
+
+/** The facts of one step, as an export carries them. */
+export const factsSchema = z.object({ call: callFactsSchema, result: resultFactsSchema.optional() });
 
 /**
  * What a call's tool and uncut arguments say, whatever came before it. Facts are taken at ingest, so
  * verdicts need none of the text that the `content` setting may drop.
  */
-export interface CallFacts {
-  readonly atom: Atom;
-  /** Equal for calls that ask the same thing. Absent when the arguments are unknown. */
-  readonly digest?: string;
-  /** Habits of form: argument names, command flags, idioms and size classes. Never free text. */
-  readonly traits?: readonly string[];
-}
+export type CallFacts = z.output<typeof callFactsSchema>;
 
 /** What a call's uncut output says, whichever call it was. */
-export interface ResultFacts {
-  /** Equal for outputs that differ only in times and ids. */
-  readonly digest: string;
-}
+export type ResultFacts = z.output<typeof resultFactsSchema>;
+export type ErrorFacts = z.output<typeof errorFactsSchema>;
+export type Facts = z.output<typeof factsSchema>;

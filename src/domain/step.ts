@@ -1,5 +1,5 @@
 import type { Atom } from './atom.ts';
-import type { CallFacts, ResultFacts } from './facts.ts';
+import type { CallFacts, CheckResult, ErrorKind, ResultFacts } from './facts.ts';
 
 export interface Usage {
   /** Includes tokens read from and written to a cache. */
@@ -47,6 +47,16 @@ export interface SignedStep {
   readonly files: readonly string[];
   /** Present when the step failed with an error that says something specific. */
   readonly error?: StepError;
+  /** Present when any part of the step tested, linted or ran code. */
+  readonly check?: CheckResult;
+  /** An error that the step met, also where its exit status hid it. */
+  readonly friction?: Friction;
+}
+
+export interface Friction extends StepError {
+  readonly kind: ErrorKind;
+  /** What was missing or thrown, such as `pytest`. Absent when the `content` setting drops output. */
+  readonly subject?: string;
 }
 
 export interface StepError {

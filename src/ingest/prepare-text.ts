@@ -1,0 +1,135 @@
+import type { Config } from '../config/config.ts';
+import type { CallFacts, Facts } from '../domain/facts.ts';
+import { LIMITS } from '../domain/limits.ts';
+import { Refusal } from '../domain/refusal.ts';
+import type { StepText } from '../domain/step.ts';
+import { conceal } from '../signature/paths.ts';
+import { fieldsOf, isFields, roleOf } from '../signature/tools/arguments.ts';
+import { isSecretName, REDACTED } from './redact-fields.ts';
+
+type Content = Config['content'];
+
+/** A command keeps more than other text, and all of a call's arguments together more again. */
+const COMMAND_FACTOR = 4;
+const ARGUMENTS_FACTOR = 16;
+const HEAD_SHARE = 0.75;
+const CUT_MARK = '\n[…]\n';
+
+/** Text that every database takes: no NUL, and no half of a surrogate pair. */
+export function storable(text: string): string {
+  return /[\0\ud800-\udfff]/.test(text) ? text.replace(/[\0\p{Surrogate}]/gu, '\ufffd') : text;
+}
+
+/** A slice keeps its whole source alive, so text that is kept from a long one is copied. */
+export function detached(text: string): string {
+  return storable(` ${text}`.slice(1));
+}
+
+/** Keeps the head and the tail, `limit` characters in all. */
+export function cut(text: string, limit: number): string {
+  if (text.length <= limit) return text;
+  const head = Math.floor(limit * HEAD_SHARE);
+  return detached(text.slice(0, head) + CUT_MARK + text.slice(head + CUT_MARK.length - limit));
+}
+
+/** Applies `clean` to each string and key of a JSON value, and blanks what secret names hold. */
+export function cleanValue(value: unknown, clean: (text: string) => string, depth = 0): unknown {
+  if (typeof value === 'string') return clean(value);
+  if (typeof value === 'bigint') return Number(value);
+  if (typeof value !== 'object' || value === null) return value;
+  if (depth >= LIMITS.nesting) {
+    throw new Refusal('too_large', `a call's arguments are nested more than ${LIMITS.nesting} levels deep`);
+  }
+  if (Array.isArray(value)) {
+    return value.map((item, i) =>
+      isSecretFlag(value[i - 1]) ? REDACTED : cleanValue(item, clean, depth + 1),
+    );
+  }
+  const fields = value as Record<string, unknown>;
+  const labelled = typeof fields.name === 'string' && 'value' in fields && isSecretName(fields.name);
+  const entries = Object.keys(fields).map((name) => {
+    const item = fields[name];
+    const secret = item && item !== true && (isSecretName(name) || (labelled && name === 'value'));
+    return [clean(name), secret ? REDACTED : cleanValue(item, clean, depth + 1)];
+  });
+  return Object.fromEntries(entries);
+}
+
+function isSecretFlag(word: unknown): boolean {
+  return typeof word === 'string' && word.startsWith('--') && !word.includes('=') && isSecretName(word);
+}
+
+function cutArguments(args: unknown, limit: number): unknown {
+  let room = limit * ARGUMENTS_FACTOR;
+  const visit = (value: unknown, length: number): unknown => {
+    room -= typeof value === 'string' ? Math.min(value.length, length) + 4 : 8;
+    if (typeof value === 'string') return cut(value, length);
+    if (Array.isArray(value)) return value.flatMap((item) => (room > 0 ? [visit(item, length)] : []));
+    if (!isFields(value)) return value;
+    const kept: [string, unknown][] = [];
+    for (const name of Object.keys(value)) {
+      const isCommand = roleOf(name) === 'command';
+      if (room > 0)
+        kept.push([cut(name, limit), visit(value[name], isCommand ? limit * COMMAND_FACTOR : limit)]);
+    }
+    return Object.fromEntries(kept);
+  };
+  return visit(args, limit * COMMAND_FACTOR);
+}
+
+/** A command without the bodies of files that it carries: heredocs, patches and editor text. */
+function withoutBodies(command: string, { atom }: CallFacts): string {
+  const writes = atom === 'edit' || atom === 'create_file';
+  const from = writes ? 0 : command.search(/<<-? ?['"\\]?[A-Za-z_]/);
+  const end = from < 0 ? -1 : command.indexOf('\n', from);
+  return end < 0 ? command : `${command.slice(0, end)}${CUT_MARK.trimEnd()}`;
+}
+
+function commandsAndPaths(args: unknown, call: CallFacts): unknown {
+  const kept = Object.entries(fieldsOf(args)).flatMap(([name, value]) => {
+    const role = roleOf(name);
+    const isCommand = role === 'command' || (role === 'line' && call.command !== undefined);
+    if (!isCommand && role !== 'path' && role !== 'folder' && role !== 'url') return [];
+    const items = [value].flat().filter((item) => typeof item === 'string');
+    const lines = items.map((item) => withoutBodies(item, call));
+    return lines.length === 0 ? [] : [[name, Array.isArray(value) ? lines : lines[0]]];
+  });
+  return kept.length === 0 ? undefined : Object.fromEntries(kept);
+}
+
+/** As much of a step's redacted text as the settings keep. */
+export function keptText(text: StepText, call: CallFacts, config: Config): StepText | undefined {
+  const limit = config.text_limit;
+  if (config.content === 'none') return undefined;
+  const kept: StepText = {};
+  const args = config.content === 'full' ? text.args : commandsAndPaths(text.args, call);
+  if (args !== undefined) kept.args = cutArguments(args, limit);
+  if (config.content === 'commands') return kept;
+  if (text.thought !== undefined) kept.thought = cut(text.thought, limit);
+  const { output, output_tail } = text;
+  const head = Math.floor(limit * HEAD_SHARE);
+  const long = (output?.length ?? 0) + (output_tail?.length ?? 0) > limit;
+  if (output !== undefined) kept.output = long ? detached(output.slice(0, head)) : output;
+  if (long) kept.output_tail = detached((output_tail ?? output!).slice(head - limit));
+  else if (output_tail !== undefined) kept.output_tail = output_tail;
+  return kept;
+}
+
+/** Facts without the text that the setting drops. No verdict's figures depend on it. */
+export function keptFacts(facts: Facts, content: Content): Facts {
+  if (content === 'full') return facts;
+  const { excerpt, ...call }: CallFacts = facts.call;
+  const kept: Facts = { call, result: facts.result };
+  if (facts.result?.error !== undefined) {
+    const { line: _line, subject: _subject, ...error } = facts.result.error;
+    kept.result = { ...facts.result, error };
+  }
+  if (content === 'commands') {
+    if (excerpt !== undefined) kept.call.excerpt = withoutBodies(excerpt, call);
+    return kept;
+  }
+  if (call.files !== undefined) call.files = call.files.map(conceal);
+  if (call.mentions !== undefined) call.mentions = call.mentions.map(conceal);
+  if (call.workspace !== undefined) call.workspace = conceal(call.workspace);
+  return kept;
+}

@@ -1,0 +1,131 @@
+import type { Config } from '../config/config.ts';
+import type { Address, CallReport, Event, RawCall, RawEvent } from '../domain/event.ts';
+import type { Facts } from '../domain/facts.ts';
+import { LIMITS } from '../domain/limits.ts';
+import { Refusal } from '../domain/refusal.ts';
+import type { Attributes, RunInfo } from '../domain/run.ts';
+import type { StepText } from '../domain/step.ts';
+import { createCallReader } from '../signature/call-facts.ts';
+import { digestOf } from '../signature/digest.ts';
+import { resultFactsOf } from '../signature/result/result-facts.ts';
+import { decodeArguments } from '../signature/tools/arguments.ts';
+import { cleanValue, cut, detached, keptFacts, keptText, storable } from './prepare-text.ts';
+import { createRedactor } from './redact.ts';
+import { isSecretName, REDACTED } from './redact-fields.ts';
+
+/** The fields that hold a name or an id, in any kind of event and in a run's info. */
+const NAME_FIELDS = ['run_id', 'trace_id', 'id', 'link', 'owner', 'tool', 'lane', 'turn'] as const;
+const INFO_NAME_FIELDS = ['task_id', 'benchmark', 'agent', 'scaffold', 'model'] as const;
+const NAMES_REMEMBERED = 5000;
+
+/** The smallest step that a double can add to a time of this century, with room to spare. */
+const TICK_MS = 0.001;
+let latestArrival = 0;
+
+function nextArrival(): number {
+  latestArrival = Math.max(performance.timeOrigin + performance.now(), latestArrival + TICK_MS);
+  return latestArrival;
+}
+
+function refuseIfLong(name: string, what: string): void {
+  if (name.length <= LIMITS.name_length) return;
+  throw new Refusal('too_large', `${what} has ${name.length} characters; the limit is ${LIMITS.name_length}`);
+}
+
+/** Makes the step that every event takes before it is kept: redact, take facts, cut. */
+export function createPreparer(config: Config): (raw: readonly RawEvent[]) => Event[] {
+  const redact = createRedactor(config);
+  const readCall = createCallReader(config.tools);
+  const cleanNames = new Set<string>();
+  const clean = (text: string): string => storable(redact(text));
+
+  /** A name that had to be changed gains a digest, so that two such names stay two. */
+  function cleanName(name: string, what: string): string {
+    if (cleanNames.has(name)) return name;
+    refuseIfLong(name, what);
+    const cleaned = clean(name);
+    if (cleaned !== name) return `${storable(cleaned.slice(0, LIMITS.name_length - 12))}~${digestOf(name)}`;
+    if (what === 'id' || what === 'link') return name;
+    if (cleanNames.size >= NAMES_REMEMBERED) cleanNames.clear();
+    cleanNames.add(name);
+    return name;
+  }
+
+  function cleanNamesOf<F extends string>(holder: Partial<Record<F, unknown>>, fields: readonly F[]): void {
+    for (const field of fields) {
+      const name = holder[field];
+      if (typeof name === 'string') holder[field] = cleanName(name, field);
+    }
+  }
+
+  function cleanAttributes(attributes: Attributes): Attributes {
+    const entries = Object.entries(attributes);
+    if (entries.length > LIMITS.attributes_per_run) {
+      const message = `a run has ${entries.length} attributes; the limit is ${LIMITS.attributes_per_run}`;
+      throw new Refusal('too_large', message);
+    }
+    return Object.fromEntries(
+      entries.map(([given, value]) => {
+        const name = cleanName(given, "an attribute's name");
+        refuseIfLong(value, `the attribute ${name}`);
+        return [name, isSecretName(name) ? REDACTED : clean(value)];
+      }),
+    );
+  }
+
+  function prepareInfo({ task_text, ...declared }: RunInfo): RunInfo {
+    const info: RunInfo = declared;
+    cleanNamesOf(info, INFO_NAME_FIELDS);
+    if (info.attributes !== undefined) info.attributes = cleanAttributes(info.attributes);
+    if (task_text !== undefined && config.content === 'full')
+      info.task_text = cut(clean(task_text), config.text_limit);
+    return info;
+  }
+
+  function takeFacts(
+    report: Pick<RawCall, 'tool' | 'args_cut' | 'exit_code' | 'failed'>,
+    text: StepText,
+  ): Facts {
+    const { args, thought, output, output_tail } = text;
+    const call = readCall({
+      tool: report.tool,
+      args,
+      args_cut: report.args_cut || (typeof args === 'string' && args.startsWith('{"')),
+      thought,
+    });
+    if (call.excerpt !== undefined) call.excerpt = detached(call.excerpt);
+    if (output === undefined && output_tail === undefined) return { call };
+    const whole = output_tail === undefined ? output! : `${output ?? ''}\n${output_tail}`;
+    const result = resultFactsOf(whole, Boolean(report.exit_code ?? report.failed));
+    if (result.error?.line !== undefined) result.error.line = detached(result.error.line);
+    return { call, result };
+  }
+
+  function prepareCall(raw: Address & RawCall): Address & CallReport {
+    const { args, output, output_tail, thought, facts: carried, ...report } = raw;
+    cleanNamesOf(report, NAME_FIELDS);
+    const text: StepText = {
+      args: cleanValue(decodeArguments(args), clean) ?? undefined,
+      output: output && clean(output),
+      output_tail: output_tail && clean(output_tail),
+      thought: thought && clean(thought),
+    };
+    const facts = carried === undefined ? takeFacts(report, text) : (cleanValue(carried, clean) as Facts);
+    const { call, result } = keptFacts(facts, config.content);
+    return Object.assign(report, {
+      call,
+      result,
+      text: keptText(text, call, config),
+      arrived: nextArrival(),
+    });
+  }
+
+  function prepareEvent(raw: RawEvent): Event {
+    if (raw.kind === 'call') return prepareCall(raw);
+    const event = raw.kind === 'info' ? { ...raw, info: prepareInfo(raw.info) } : { ...raw };
+    cleanNamesOf(event, NAME_FIELDS);
+    return event;
+  }
+
+  return (raw) => raw.map(prepareEvent);
+}

@@ -1,0 +1,44 @@
+import type { Atom } from '../domain/atom.ts';
+import type { CallFacts } from '../domain/facts.ts';
+
+type Marks = Pick<CallFacts, 'command' | 'overwrites' | 'editor' | 'runs' | 'probes' | 'masks' | 'waits'>;
+
+/** One thing that a call does. A compound command does several. */
+export interface Deed extends Marks {
+  atom: Atom;
+  files?: readonly string[];
+  urls?: readonly string[];
+  query?: string;
+  /** The working folder, if the call says. */
+  folder?: string;
+}
+
+const PRECEDENCE: readonly Atom[] = [
+  'submit',
+  'edit',
+  'create_file',
+  'run_test',
+  'lint',
+  'run_code',
+  'delete_file',
+  'package',
+  'version_control',
+  'browse',
+  'search_repo',
+  'read_file',
+  'delegate',
+  'think',
+  'wait',
+  'other',
+];
+
+/** Among `other` deeds, one that names its program says more than `cd` or `export`. */
+function rankOf(deed: Deed): number {
+  return PRECEDENCE.indexOf(deed.atom) + (deed.atom === 'other' && deed.command === undefined ? 1 : 0);
+}
+
+/** The deed that gives a call its atom: the earliest of the highest precedence. */
+export function decidingDeed(deeds: readonly Deed[]): Deed {
+  if (deeds.length === 0) return { atom: 'other' };
+  return deeds.reduce((best, deed) => (rankOf(deed) < rankOf(best) ? deed : best));
+}

@@ -1,0 +1,29 @@
+const WORD = 2 ** 32;
+const HIGH_BITS = 0xfffff;
+
+/** A quick 52-bit hash from two multiplicative lanes. It tells texts apart, and guards no secret. */
+export function hashOf(text: string): number {
+  let low = 0x811c9dc5 | 0;
+  let high = text.length;
+  for (let i = 0; i < text.length; i++) {
+    const code = text.charCodeAt(i);
+    low = Math.imul(low ^ code, 0x01000193);
+    high = Math.imul(high + code, 0x5bd1e995) ^ (high >>> 15);
+  }
+  return ((high ^ (high >>> 20)) & HIGH_BITS) * WORD + ((low ^ (low >>> 16)) >>> 0);
+}
+
+/** The same in 30 bits, which the runtime stores without allocating. */
+export function smallHashOf(text: string): number {
+  return hashOf(text) & 0x3fffffff;
+}
+
+export function digestOf(text: string): string {
+  const hash = hashOf(text);
+  return Math.floor(hash / WORD).toString(32) + (hash & 0x3fffffff).toString(32);
+}
+
+/** 0 for nothing, then one more for each factor of four. */
+export function sizeClass(length: number): number {
+  return (33 - Math.clz32(length)) >> 1;
+}

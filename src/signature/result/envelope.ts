@@ -1,0 +1,60 @@
+/** The ways in which agents state an exit status around a command's output. */
+const STATED_EXIT =
+  /(?:^[[(]?(?:Error: )?(?:Exit [Cc]ode:?|exit code|Return code:|(?:The command|Command|Process) (?:exited|finished|completed|failed) with (?:exit )?(?:code|status):?) |<(?:returncode|exit_code)>|"(?:exit_?[cC]ode|exit|returncode)": ?)(-?\d{1,3})\b/m;
+const ENVELOPE_REACH = 240;
+
+const TEXT_BLOCK = /^\[?\{\s*(?:"type": ?"text",\s*)?"(?:text|output|stdout|result|content)": ?"|^"/;
+const ESCAPES: Record<string, string> = { n: '\n', t: '\t', r: '', u001b: '\x1b' };
+// biome-ignore lint/suspicious/noControlCharactersInRegex: terminal colours start with ESC
+const COLOUR = /\x1b\[[\d;?]{0,40}[a-zA-Z]|\r(?=\n)/g;
+
+/** The text as a terminal would show it: out of its JSON wrapping, even if cut, and without colours. */
+export function plainText(output: string): string {
+  const block = TEXT_BLOCK.exec(output);
+  const text =
+    block === null
+      ? output
+      : output
+          .slice(block[0].length)
+          .replace(/"\s*(?:\}\]?)?$|",\s*"stderr": ?"/g, '\n')
+          .replace(/\\(u001b|.)/g, (_, escaped: string) => ESCAPES[escaped] ?? escaped);
+  return text.includes('\x1b') || text.includes('\r') ? text.replace(COLOUR, '') : text;
+}
+
+export function statedExitCode(text: string): number | undefined {
+  const stated =
+    STATED_EXIT.exec(text.slice(0, ENVELOPE_REACH)) ??
+    (text.length > ENVELOPE_REACH ? STATED_EXIT.exec(text.slice(-ENVELOPE_REACH)) : null);
+  return stated === null ? undefined : Number(stated[1]);
+}
+
+/** Lines that an agent adds around the output, or that say only that something went wrong. */
+const EMPTY_LINE = new RegExp(
+  `^(?:${[
+    String.raw`\W*`,
+    '(?:Chunk ID|Wall time|Original token count|Process Group PGID|Directory|Signal|Command): .*',
+    String.raw`\W{0,3}(?:Output|Stdout|Stderr|Error|no output|Output: \(empty\)|Error: \(none\))\W{0,3}`,
+    String.raw`\W{0,3}(?:Current working directory|Python interpreter): .*`,
+    String.raw`<\/?\w{1,20}>(?:-?\d{1,3}<\/\w{1,20}>)?`,
+  ].join('|')})$`,
+  'i',
+);
+const GENERIC_WORDS =
+  /\b(?:an?|the|error|errors|failed|failure|fail|exit|exited|code|status|command|process|shell|tool|call|execution|with|non|zero|returned|return|unknown|unexpected|internal|occurred|something|went|wrong|finished|completed|no|output|false|null|none|shellerror|tool_use_error|\d+)\b/gi;
+
+export function isGeneric(line: string): boolean {
+  return line.length < 200 && (EMPTY_LINE.test(line) || !/[\p{L}]/u.test(line.replace(GENERIC_WORDS, '')));
+}
+
+/** The last lines that say something, last first. */
+export function closingLines(text: string, count: number): string[] {
+  const lines: string[] = [];
+  let end = text.length;
+  for (let looked = 0; end > 0 && lines.length < count && looked < 12; looked++) {
+    const start = text.lastIndexOf('\n', end - 1);
+    const line = text.slice(start + 1, end).trim();
+    if (line !== '' && !isGeneric(line)) lines.push(line);
+    end = start;
+  }
+  return lines;
+}

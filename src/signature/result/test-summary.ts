@@ -1,0 +1,52 @@
+import type { CheckResult } from '../../domain/facts.ts';
+
+/** How the summary lines of test runners start. Each is matched at the start of a line. */
+const SUMMARY_STARTS = [
+  String.raw`[= ]{0,80}\d+ (?:passed|failed|errors?|passing|failing)(?:, \d| in \d| \(| *=*$)`, // pytest, Mocha
+  String.raw`(?:FAILED \((?:failures|errors|unexpected)|OK(?: \((?:skipped|expected|\d+ test)|$))`, // unittest
+  String.raw`Ran \d+ tests? in`,
+  '[= ]{0,80}tests finished: ', // SymPy
+  String.raw` {0,8}(?:Tests?|Test Suites|Test Files):? {1,8}\d+ (?:passed|failed|skipped)`, // Jest, Vitest
+  String.raw`(?:#|ℹ) (?:pass|fail) \d+$| \d+ (?:pass|fail)$`, // node:test, TAP, Bun
+  String.raw`(?:ok {1,4}|FAIL)\t\S|--- FAIL: |FAIL$`, // Go
+  String.raw`test result: | {0,8}Summary \[`, // Cargo, nextest
+  String.raw`(?:\[\w{1,8}\] )?Tests run: \d|\d+ tests? completed, `, // Maven, Gradle
+  String.raw`\d+ (?:examples?|runs|tests?|specs?|doctests?), \d`, // RSpec, Minitest, ExUnit, Jasmine, Bats
+  String.raw`Tests: \d+, Assertions|(?:Passed|Failed)! +- Failed:`, // PHPUnit, .NET
+  String.raw`\d+% tests passed|\[ {2}(?:PASSED|FAILED) {2}\] \d|\s?Executed \d+ (?:tests?|out of)`, // C++, Swift, Bazel
+  String.raw`FAILED \S{1,200}::|={3,80} (?:FAILURES|ERRORS) =|(?:FAIL|ERROR): test\w* \(`, // summary cut off
+];
+const SUMMARY_LINE = new RegExp(`^(?:${SUMMARY_STARTS.join('|')}).{0,200}`, 'gm');
+
+const FAILURES =
+  /(?<![\d.])[1-9]\d{0,6} (?:tests? )?(?:fail|error|exception)|(?<!expected )\b(?:fail(?:ures|ed)?|errors)[:= ] {0,8}[1-9]|^(?:--- |\[ {2})?(?:FAIL|ERROR:)|^=+ (?:FAILURES|ERRORS)|: FAILED/i;
+const PASSES = /(?<![\d.])[1-9]\d{0,6}%? (?:tests )?pass|\bpass(?:ed)?:? {1,8}[1-9]|^ok\b|PASSED/i;
+const TOTAL = /^(?:\[\w+\] )?(?:Ran |Tests(?: run)?: )?(\d+)(?:,| (?:tests?|examples?|runs|specs?)\b)/;
+const FAILURE_COUNT = /(?<![\d.])(\d{1,7}) (?:fail|error)|\b(?:failures|errors)[:=] ?(\d+)/gi;
+
+export interface TestSummary {
+  readonly result: CheckResult;
+  readonly lines: readonly string[];
+}
+
+/** Runners that give a total and the failures leave the passes to be worked out. */
+function passesImplied(lines: readonly string[]): boolean {
+  const total = Number(lines.map((line) => TOTAL.exec(line)?.[1]).findLast(Boolean));
+  const counts = [...lines.at(-1)!.matchAll(FAILURE_COUNT)].map((count) => Number(count[1] ?? count[2]));
+  return counts.length > 0 && total > counts.reduce((sum, count) => sum + count);
+}
+
+export function testSummaryOf(text: string): TestSummary | undefined {
+  const found = text.match(SUMMARY_LINE);
+  if (found === null) return undefined;
+  // A bare `OK` or `FAIL` is a summary only beside another line of one.
+  if (
+    found.every((line) => /^(?:OK|FAIL|Ran .*)$/.test(line)) &&
+    !(found.includes('OK') && found.some((line) => line.startsWith('Ran ')))
+  )
+    return undefined;
+  const lines = found.slice(-12);
+  if (!found.some((line) => FAILURES.test(line))) return { result: 'passed', lines };
+  const partial = lines.some((line) => PASSES.test(line)) || passesImplied(lines);
+  return { result: partial ? 'partial' : 'failed', lines };
+}

@@ -1,0 +1,85 @@
+import { type Command, forEachChild, parse, type Redirection, type SyntaxNode } from 'unbash';
+
+/** Where a program's input comes from and its output goes. */
+interface Plumbing {
+  /** A heredoc or here-string. */
+  input?: string;
+  /** The file that takes its standard output. */
+  output?: { path: string; appends: boolean };
+  /** The program whose output is piped in. */
+  upstream?: Invocation;
+  /** It runs inside `$(...)`, to supply another program with words. */
+  nested?: boolean;
+}
+
+/** One program run by a command line. */
+export interface Invocation extends Plumbing {
+  /** The program and its arguments, unquoted. */
+  words: string[];
+}
+
+/** More than any real command holds. The parser's cost past them is not worth paying. */
+const LONGEST_SOURCE = 200_000;
+const MOST_INVOCATIONS = 300;
+const DEEPEST = 40;
+
+const SUBSTITUTION = /\$\(|`|<\(/;
+const STANDARD_OUTPUT = 1;
+
+function redirected(plumbing: Plumbing, redirects: readonly Redirection[]): Plumbing {
+  let { input, output } = plumbing;
+  for (const redirect of redirects) {
+    if (redirect.type === 'HereDoc') input = redirect.body.text;
+    else if (redirect.type === 'HereString') input = redirect.target?.value;
+    else if (/^&?>[>|]?$/.test(redirect.operator) && redirect.target !== undefined) {
+      const { descriptor, operator, target } = redirect;
+      if (descriptor?.type === 'FileDescriptor' && descriptor.value !== STANDARD_OUTPUT) continue;
+      const path = target.value;
+      output = path.startsWith('/dev/') ? undefined : { path, appends: operator.endsWith('>>') };
+    }
+  }
+  return { input, output, upstream: plumbing.upstream, nested: plumbing.nested };
+}
+
+function collectCommand(command: Command, plumbing: Plumbing, found: Invocation[], depth: number): void {
+  const words = command.name === undefined ? [] : [command.name.value];
+  for (const part of [...command.prefix, ...command.suffix]) {
+    if (part.type !== 'Word' && part.type !== 'Assignment') continue;
+    if (SUBSTITUTION.test(part.text)) collect(part, { nested: true }, found, depth + 1);
+    if (part.type === 'Word') words.push(part.value);
+  }
+  const { input, output, upstream, nested } = redirected(plumbing, command.redirects);
+  found.push({ words, input, output, upstream, nested });
+}
+
+function collect(node: SyntaxNode, plumbing: Plumbing, found: Invocation[], depth: number): void {
+  if (depth > DEEPEST || found.length >= MOST_INVOCATIONS) return;
+  switch (node.type) {
+    case 'Command':
+      collectCommand(node, plumbing, found, depth);
+      break;
+    case 'Redirected':
+      collect(node.command, redirected(plumbing, node.redirects), found, depth + 1);
+      break;
+    case 'Pipeline':
+      node.commands.forEach((stage, i) => {
+        const upstream = i === 0 ? plumbing.upstream : found.at(-1);
+        const output = i === node.commands.length - 1 ? plumbing.output : undefined;
+        collect(stage, { ...plumbing, upstream, output }, found, depth + 1);
+      });
+      break;
+    case 'Word':
+      if (SUBSTITUTION.test(node.text))
+        forEachChild(node, (part) => collect(part, { nested: true }, found, depth + 1));
+      break;
+    default:
+      forEachChild(node, (child) => collect(child, plumbing, found, depth + 1));
+  }
+}
+
+/** Every program that a command line runs, in order. Cut or faulty text gives what can be made out. */
+export function invocationsOf(source: string, plumbing: Plumbing = {}): Invocation[] {
+  const found: Invocation[] = [];
+  collect(parse(source.slice(0, LONGEST_SOURCE)), plumbing, found, 0);
+  return found;
+}

@@ -1,0 +1,45 @@
+import { baseName, extensionOf } from '../paths.ts';
+import { wordSet } from '../vocabulary.ts';
+
+const NO_OPTIONS: ReadonlySet<string> = new Set<string>();
+const BARE_FILES = wordSet('Makefile Dockerfile Gemfile Rakefile Justfile Jenkinsfile LICENSE README BUILD');
+const PLAIN_PATH = /^[\p{L}\p{N}_./~@+][\p{L}\p{N}_./@+ -]*$/u;
+
+/** A program's name without folder, version or `.exe`: `/usr/bin/python3.11` is `python`. */
+export function programOf(word: string): string {
+  const name = baseName(word).slice(0, 60);
+  return (
+    /^(python|pip|pypy|ruby|php|perl|lua|gcc|g\+\+|clang|pytest)-?[\d.]*(?:\.exe)?$|^(.+)\.(?:exe|cmd|bat)$/
+      .exec(name)
+      ?.slice(1)
+      .find(Boolean) ?? name
+  );
+}
+
+/** Where the first operand at or after `from` stands. `valued` are the options that take a value. */
+export function firstOperand(words: readonly string[], from: number, valued = NO_OPTIONS): number {
+  let at = from;
+  while (at < words.length && words[at]!.startsWith('-')) at += valued.has(words[at]!) ? 2 : 1;
+  return at;
+}
+
+/** The arguments that are neither options nor their values. */
+export function operandsOf(words: readonly string[], valued = NO_OPTIONS): string[] {
+  const operands: string[] = [];
+  for (let at = firstOperand(words, 1, valued); at < words.length; at = firstOperand(words, at + 1, valued))
+    operands.push(words[at]!);
+  return operands;
+}
+
+/** Whether the word is a path, with no glob or variable in it. */
+export function isPlainPath(word: string): boolean {
+  return PLAIN_PATH.test(word) && !word.startsWith('/dev/') && !/^[\d.+]+$/.test(word);
+}
+
+/** The words that look like files where folders, patterns or names could stand as well. */
+export function filesAmong(words: readonly string[]): string[] {
+  return words
+    .map((word) => word.split('::', 1)[0]!)
+    .filter((word) => extensionOf(word) !== undefined || BARE_FILES.has(baseName(word)))
+    .filter((word) => isPlainPath(word) && !word.includes(' '));
+}

@@ -1,0 +1,99 @@
+import type { Atom } from '../../domain/atom.ts';
+import { meanings } from '../vocabulary.ts';
+
+/** What a tool's name says: an atom, or which argument to ask. */
+export type ToolKind = Atom | 'shell' | 'script' | 'editor' | 'patch' | 'process';
+
+/** Tools of known agents, by their names in lower case without separators. */
+const KNOWN_TOOLS = meanings<ToolKind>({
+  shell: `bash sh shell zsh powershell terminal cmd exec execute run command localshell shellcommand unifiedexec
+    containerexec execcommand executebash executecommand runcommand runshellcommand runterminalcmd
+    runinterminal bashrun bashexecute bashcommand cmdrun launchprocess execinpod`,
+  script: 'python ipython executeipythoncell runipython codeinterpreter pythoninterpreter jsrepl repl',
+  editor: 'strreplaceeditor strreplacebasededittool fileeditor texteditor editor',
+  patch: 'applypatch applydiff patch',
+  process: 'process job writestdin',
+  search_repo: `grep glob ls find rg ripgrep tree searchfor codesearch directorytree searchcode semanticsearch
+    filelevel irrelevantfolders relatedelements editlocations localize resolvegitrepositorypath
+    listgitrepositories lsp`,
+  read_file: `read view cat open image viewimage notebookread identifycode clarifycodechange requestmorecontext
+    viewcode goto scrollup scrolldown`,
+  browse: 'get post fetch web websearch webfetch googlesearch browser browse visitpage finderpage',
+  edit: `edit multiedit multipatch replace strreplace searchreplace stringreplace overwrite notebookedit editcode
+    requestcodechange requestforchange undo undoedit repair`,
+  create_file: 'write create writetofile savefile',
+  delete_file: 'remove delete rm',
+  lint: 'readlints getdiagnostics diagnostics geterrors',
+  submit: `submit finish finished done finalanswer attemptcompletion completetask taskcomplete taskdone
+    marktaskcomplete claimdone localclaimdone reject`,
+  think: `think plan todo todowrite todoread updatetodos writetodos updateplan updatetopic tasktracker taskcreate
+    taskupdate tasklist taskget sequentialthinking enterplanmode exitplanmode plantocode deciderelevance
+    skill activateskill savememory reportintent`,
+  delegate: 'task agent newtask delegate sendinput transfertohumanagents codebaseinvestigator clihelp',
+  wait: 'wait sleep waitagent bashoutput taskoutput bashbackgroundoutput awaitshell readshell monitor',
+  other: 'killshell killbash bashbackgroundkill taskstop askuserquestion toolsearch calculate closeagent',
+});
+
+/** Words that settle the kind wherever they stand in a name. */
+const SUBJECTS = meanings<ToolKind>({
+  shell: 'bash shell terminal powershell',
+  script: 'python ipython jupyter',
+  browse:
+    'web browser browse url webpage http fetch navigate playwright puppeteer crawl scrape tavily brave internet',
+  version_control: 'git commit commits branch branches pr merge rebase',
+  think: 'todo todos think thinking reflect scratchpad',
+  delegate: 'subagent delegate handoff',
+  lint: 'lint linter eslint typecheck mypy diagnostics',
+  run_test: 'pytest jest',
+  package: 'pip npm install',
+});
+
+/** Verbs, of which the first in a name settles the kind. */
+const VERBS = meanings<ToolKind>({
+  search_repo: 'search find grep glob list ls lookup locate query',
+  read_file: 'read view get cat open show describe inspect retrieve extract',
+  edit: `edit update replace modify patch insert append apply rename move set format refactor rewrite
+    exchange`,
+  create_file: 'create write save add new book copy upload',
+  delete_file: 'delete remove rm cancel',
+  run_code: 'run execute exec eval evaluate build compile',
+  run_test: 'test tests',
+  browse: 'download visit',
+  submit: 'finish',
+  wait: 'wait sleep poll await',
+  delegate: 'spawn dispatch transfer',
+  think: 'plan',
+});
+
+/** A tool's name without its server's: `mcp__files__read`, `files.read` and `files-read_file` lose `files`. */
+export function bareToolName(tool: string): string {
+  const parts = tool.split(/__|[./:]/);
+  const name = parts.at(-1) || tool;
+  const last = name.slice(name.lastIndexOf('-') + 1);
+  return last.includes('_') ? last : name;
+}
+
+function wordsOf(name: string): string[] {
+  const spaced = name.replace(/([a-z])([A-Z])/g, '$1 $2');
+  return spaced.toLowerCase().split(/[^a-z\d]+/);
+}
+
+function firstMeaning(words: string[], table: ReadonlyMap<string, ToolKind>): ToolKind | undefined {
+  return words.map((word) => table.get(word)).find((kind) => kind !== undefined);
+}
+
+export function kindOfTool(tool: string): ToolKind | undefined {
+  const words = wordsOf(bareToolName(tool));
+  const known = KNOWN_TOOLS.get(words.join(''));
+  if (known !== undefined) return known;
+  const verb = firstMeaning(words, VERBS);
+  const runs = verb === 'run_code';
+  if (runs && words.some((word) => VERBS.get(word) === 'run_test') && !words.includes('speed'))
+    return 'run_test';
+  if (words.includes('agent') && (verb === undefined || runs)) return 'delegate';
+  const subject = firstMeaning(words, SUBJECTS);
+  // `merge_pdfs` and `fetch_user` share a word with tools that they are nothing like.
+  if (subject === 'version_control' && words.includes('pdfs')) return 'edit';
+  if (subject === 'shell' && verb === 'read_file') return 'wait';
+  return subject ?? verb;
+}

@@ -1,0 +1,126 @@
+import type { Atom } from '../../domain/atom.ts';
+import type { Deed } from '../deed.ts';
+import { patchDeeds } from '../patch.ts';
+import { extensionOf } from '../paths.ts';
+import { scriptDeed } from '../script.ts';
+import { meanings } from '../vocabulary.ts';
+import { type Arguments, isFields, readArguments, stringsOf } from './arguments.ts';
+import type { ToolKind } from './names.ts';
+
+/** The values of an argument that picks one of a tool's several actions. */
+const ACTIONS = meanings<Atom>({
+  read_file: 'view read',
+  create_file: 'create write',
+  edit: 'str_replace insert undo_edit replace edit',
+  delete_file: 'delete',
+  wait: 'poll log output status wait list',
+  submit: 'finish reject',
+});
+
+const FILE_ATOMS: ReadonlySet<Atom> = new Set(['read_file', 'edit', 'create_file', 'delete_file']);
+
+/** The kind of a tool whose name says nothing, from the arguments that it takes. */
+export function kindOfArguments({ by }: Arguments): ToolKind {
+  if (by.path !== undefined && ACTIONS.has(String(by.command))) return 'editor';
+  if (by.command !== undefined) return 'shell';
+  if (by.patch !== undefined) return 'patch';
+  if (by.before !== undefined) return 'edit';
+  if (by.url !== undefined) return 'browse';
+  if (by.pattern !== undefined || by.query !== undefined) return 'search_repo';
+  if (by.path !== undefined) return by.body === undefined ? 'read_file' : 'create_file';
+  return typeof by.code === 'string' && /[\s(]/.test(by.code) ? 'script' : 'other';
+}
+
+/** The command that a shell tool was given: a line, or a program with its arguments. */
+export function commandOf({ by, fields }: Arguments): string | string[] | undefined {
+  const given = by.command ?? by.line ?? by.code ?? (isFields(by.action) ? by.action.command : undefined);
+  const words = stringsOf(given);
+  if (words.length === 0) return undefined;
+  if (!Array.isArray(given))
+    return Array.isArray(fields.args) ? [...words, ...stringsOf(fields.args)] : words[0];
+  return /\s/.test(words[0]!) ? words.join('\n') : words;
+}
+
+function filesOf(atom: Atom, { by }: Arguments): string[] {
+  // A lone line reads like `src/a.c:35-85` or `a.c (6 edits)`.
+  const named =
+    by.path === undefined ? stringsOf(by.line).map((line) => /^[^\s:]*/.exec(line)![0]) : stringsOf(by.path);
+  const files = named.filter((path) => path !== '' && !/[\n*]/.test(path));
+  const surely = FILE_ATOMS.has(atom) && by.path !== undefined;
+  return surely ? files : files.filter((path) => extensionOf(path) !== undefined && !/^['"]/.test(path));
+}
+
+function plainDeed(atom: Atom, args: Arguments): Deed {
+  const { by } = args;
+  if (atom === 'browse') {
+    const texts = stringsOf(by.url ?? by.line ?? args.fields.prompt);
+    const urls = texts.flatMap((text) => text.match(/https?:\/\/\S+/g) ?? (by.url === undefined ? [] : text));
+    return { atom, urls, query: stringsOf(by.query ?? (urls.length > 0 ? undefined : by.line))[0] };
+  }
+  const files = filesOf(atom, args);
+  if (atom === 'create_file') return { atom, files, overwrites: true };
+  return {
+    atom,
+    files,
+    editor: atom === 'edit' && files.length === 0 && by.body !== undefined ? 'uses' : undefined,
+  };
+}
+
+/** Moatless plans a change, naming the file, and makes it in a later call. A plan may also be to finish. */
+function planDeed(args: Arguments): Deed {
+  const { action } = args.by;
+  if (action === undefined) return { atom: 'think' };
+  const plan = isFields(action) ? readArguments(action) : args;
+  const files = stringsOf(plan.by.path);
+  if (files.length > 0) return { atom: 'think', files, editor: 'opens' };
+  const finishes = isFields(action) ? 'message' in action : ACTIONS.get(String(action)) === 'submit';
+  return { atom: finishes ? 'submit' : 'think' };
+}
+
+function editorDeed(args: Arguments): Deed {
+  const atom = ACTIONS.get(String(args.by.command ?? args.by.action)) ?? 'edit';
+  const deed = plainDeed(atom, args);
+  const lists =
+    atom === 'read_file' && deed.files?.length === 1 && !/\.\w+$|file$/.test(deed.files[0]!.slice(-20));
+  const versioned = atom === 'read_file' && /\.\d+$/.test(deed.files?.[0]?.slice(-20) ?? '');
+  return lists || versioned ? { atom: 'search_repo' } : deed;
+}
+
+/** Looking in on a running program is waiting; typing into it is running it. */
+function processDeed({ by }: Arguments): Deed {
+  if (by.action !== undefined)
+    return { atom: ACTIONS.get(String(by.action)) === 'wait' ? 'wait' : 'other', runs: true };
+  const typed = stringsOf(by.typed)[0]?.trim() ?? '';
+  return {
+    atom: typed === '' ? 'wait' : typed.length === 1 && typed < ' ' ? 'other' : 'run_code',
+    runs: true,
+  };
+}
+
+/** What a tool other than a shell does. */
+export function toolDeeds(kind: Exclude<ToolKind, 'shell'>, args: Arguments): Deed[] {
+  const { by } = args;
+  switch (kind) {
+    case 'script':
+      return [scriptDeed(stringsOf(by.code ?? by.line ?? by.command)[0] ?? '')];
+    case 'patch': {
+      const patch = stringsOf(by.patch ?? by.line ?? by.command).join('\n');
+      return by.path === undefined ? patchDeeds(patch) : [plainDeed('edit', args)];
+    }
+    case 'editor':
+      return [editorDeed(args)];
+    case 'process':
+      return [processDeed(args)];
+    case 'think':
+      return [planDeed(args)];
+    case 'wait':
+      return [{ atom: 'wait', runs: true }];
+    case 'read_file':
+    case 'search_repo':
+      return [
+        plainDeed(/^https?:/.test(String(by.url ?? '')) && by.path === undefined ? 'browse' : kind, args),
+      ];
+    default:
+      return [plainDeed(kind, args)];
+  }
+}
