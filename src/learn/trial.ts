@@ -1,0 +1,56 @@
+import type { Judging } from '../config/judging.ts';
+import { STAGE_OF } from '../domain/atom.ts';
+import { identityOf, type SignedRun } from '../domain/run.ts';
+import type { Verdict } from '../domain/verdict.ts';
+import { compileJudging, createEngine } from '../engine/engine.ts';
+import { replayRun } from '../engine/replay.ts';
+import type { Model } from '../models/model.ts';
+import { taskOf } from '../stats/folds.ts';
+import { groupBy } from '../stats/group.ts';
+
+/** What the engine said of one run, in the little room that measuring it needs. */
+export interface Trial {
+  readonly run: SignedRun;
+  /** By step. Empty if the model gives no risk. */
+  readonly risks: readonly number[];
+  /** By step: the fingerprint's first choice. */
+  readonly resembles: readonly (string | undefined)[];
+  /** How many forecasts of the next step were right. */
+  readonly foreseen: { readonly atom: number; readonly listed: number; readonly stage: number };
+  /** For each rule that watched the run, the index of its first alert, or null if it never fired. */
+  readonly alerted: ReadonlyMap<string, number | null>;
+}
+
+/** Replays runs through the real engine. It is for the caller to see that the model never learned them. */
+export function tryModel(model: Model, runs: readonly SignedRun[], judging: Judging): Trial[] {
+  const unscored: Judging = { ...judging, scores: { built_in: [], custom: [] } };
+  const engine = createEngine(model, unscored);
+  const { rulesFor } = compileJudging(unscored);
+  return runs.map((run) => {
+    const { verdicts, alerts } = replayRun(engine, run);
+    const firstIndex = (rule: string): number | null => alerts.find((alert) => alert.rule === rule)?.index ?? null;
+    return {
+      run,
+      risks: verdicts.map(({ risk }) => risk).filter((risk) => risk !== null),
+      resembles: verdicts.map(({ fingerprint }) => fingerprint[0]?.agent),
+      foreseen: countForeseen(verdicts),
+      alerted: new Map(rulesFor(identityOf(run)).map(({ name }) => [name, firstIndex(name)])),
+    };
+  });
+}
+
+function countForeseen(verdicts: readonly Verdict[]): Trial['foreseen'] {
+  const foreseen = { atom: 0, listed: 0, stage: 0 };
+  for (let index = 1; index < verdicts.length; index++) {
+    const { next, next_stage } = verdicts[index - 1]!;
+    const { atom } = verdicts[index]!;
+    foreseen.atom += Number(next[0]?.atom === atom);
+    foreseen.listed += Number(next.some((guess) => guess.atom === atom));
+    foreseen.stage += Number(next_stage === STAGE_OF[atom]);
+  }
+  return foreseen;
+}
+
+export function trialsByTask<T extends { readonly run: SignedRun }>(trials: readonly T[]): T[][] {
+  return [...groupBy(trials, ({ run }) => taskOf(run)).values()];
+}
