@@ -72,5 +72,8 @@ export function frame(page: Page): Dashboard {
     builder.withRow(new RowBuilder(title).id(++id));
     for (const panel of panels) builder.withPanel(panel.id(++id));
   }
-  return builder.build();
+  const dashboard = builder.build();
+  // The SDK would tuck the links away in a menu.
+  for (const link of dashboard.links ?? []) delete link.placement;
+  return dashboard;
 }

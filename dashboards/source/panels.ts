@@ -58,10 +58,12 @@ export function stat(figure: Figure, colour = 'text'): Panel {
     .reduceOptions(latest());
 }
 
-/** One labelled bar for each series, longest first. */
+/** One bar for each series, longest first. Grafana labels a lone bar only if it is given a display name. */
 export function bars(figure: Figure, colour = 'blue'): Panel {
-  const sorted = Object.entries(figure.queries).map(([legend, expr]) => [legend, `sort_desc(${expr})`]);
-  return draw(new BarGaugeBuilder(), { ...figure, queries: Object.fromEntries(sorted) }, 'instant')
+  const [legend, expr] = Object.entries(figure.queries)[0]!;
+  const label = legend.replace(/[{}]/g, '');
+  return draw(new BarGaugeBuilder(), { ...figure, queries: { [legend]: `sort_desc(${expr})` } }, 'instant')
+    .displayName(`\${__field.labels.${label}}`)
     .span(figure.width ?? 8)
     .height(9)
     .min(0)

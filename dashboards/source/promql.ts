@@ -50,9 +50,13 @@ export function share(part: string, whole: string): string {
   return `clamp(${ratio(part, whole)}, 0, 1)`;
 }
 
-/** The shares of one whole, when `parts` has a label that `whole` lacks. */
+/** A ratio for each of `parts`, which has a label that `whole` lacks. */
+export function ratios(parts: string, whole: string): string {
+  return `${parts} / on () group_left () (${whole} > 0)`;
+}
+
 export function mix(parts: string, whole: string): string {
-  return `clamp(${parts} / on () group_left () (${whole} > 0), 0, 1)`;
+  return `clamp(${ratios(parts, whole)}, 0, 1)`;
 }
 
 export function shareOfRuns(name: string, scope: Scope): string {

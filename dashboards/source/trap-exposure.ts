@@ -1,6 +1,6 @@
 import { frame, windowVariable } from './frame.ts';
 import { bars, lines, stack, stat } from './panels.ts';
-import { mix, net, passRate, RANGE, share, shareOfRuns, WINDOW } from './promql.ts';
+import { mix, net, passRate, RANGE, ratios, share, shareOfRuns, WINDOW } from './promql.ts';
 
 const EXPOSURE = 'The share of runs that have been in a trap: a region where earlier runs mostly failed.';
 const ACCESS = 'The share of runs that have been in a core: a region where earlier runs mostly passed.';
@@ -90,7 +90,7 @@ export const trapExposure = frame({
           title: 'Diagnoses per 100 runs',
           description: 'What the run was doing when the trap rule fired.',
           queries: {
-            '{{family}}': `100 * ${net('diagnoses', { ...total, by: 'family' })} / scalar(${net('runs', total)})`,
+            '{{family}}': `100 * ${ratios(net('diagnoses', { ...total, by: 'family' }), net('runs', total))}`,
           },
           unit: 'none',
           empty: 'No trap alerts',
