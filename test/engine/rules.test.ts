@@ -1,0 +1,196 @@
+import { describe, expect, test } from 'vitest';
+import {
+  bash,
+  edit,
+  failing,
+  firings,
+  having,
+  passing,
+  play,
+  read,
+  scriptedModel,
+  think,
+  times,
+} from './script.ts';
+
+const apart = (steps, secondsAt) =>
+  steps.map((step, n) => ({
+    ...step,
+    time: new Date(Date.UTC(2027, 0, 1) + secondsAt(n) * 1000).toISOString(),
+  }));
+
+describe('edit_streak', () => {
+  test.each([
+    ['four edits', times(4, edit), []],
+    ['twelve edits', times(12, edit), [4]],
+    ['edits with planning between', times(5, (n) => [edit(n), think(n)]), [8]],
+    ['two streaks', [...times(5, edit), read(), ...times(5, edit)], [4, 10]],
+    ['edits across a prompt', times(8, (n) => ({ ...edit(n), turn: n < 4 ? 'a' : 'b' })), []],
+    ['a prompt seen on a think step', [...times(4, edit), { ...think(), turn: 'b' }, edit(4)], []],
+    ['a turn named only once', [{ ...edit(9), turn: 'a' }, ...times(4, edit)], [4]],
+    ['edits of two subagents', times(8, (n) => ({ ...edit(n), lane: `sub${n % 2}` })), []],
+    ['edits beside a subagent', times(5, (n) => [edit(n), { ...read(n), lane: 'sub' }]), [8]],
+  ])('%s', (_, steps, expected) => expect(firings('edit_streak', steps)).toEqual(expected));
+
+  test('names the files, and says whether a check was failing', () => {
+    const edits = times(5, (n) => edit(n, `src/m${n % 2}.py`));
+    const [alert] = play([edit(0, 'old.py'), failing(), ...edits]).alerts;
+    expect(alert.details).toEqual({ edits: 5, files: ['src/m0.py', 'src/m1.py'], check_failing: true });
+    expect(alert.message).toBe('5 edits in a row to "src/m0.py", "src/m1.py", while a check was failing.');
+    expect(play([failing(), passing(), ...edits]).alerts[0].details.check_failing).toBe(false);
+  });
+});
+
+describe('loop', () => {
+  const cycle = (length, rounds) => times(length * rounds, (n) => read(n % length));
+  const poll = () => bash('curl -s localhost:9000/job', 'pending');
+
+  test.each([1, 2, 3, 4, 5])('a cycle of %d fires once, as its fourth round ends', (length) => {
+    expect(firings('loop', cycle(length, 25))).toEqual([length * 4 - 1]);
+  });
+
+  test.each([
+    ['a cycle of six', cycle(6, 6), []],
+    ['changing results', times(9, (n) => bash('cat log', `line ${n}`)), []],
+    ['unknown arguments', times(9, () => ({ tool: 'Read', output: 'same' })), []],
+    ['two loops', [...times(4, () => read(1)), ...times(4, () => read(2))], [3, 7]],
+    ['a cycle that holds a repeat', times(4, () => [read(1), read(1), read(2)]), [11]],
+    ['one call a turn', times(6, (n) => ({ ...read(), turn: `t${n}` })), []],
+    ['a cycle with a wait', times(25, () => [bash('sleep 5'), poll()]), [39]],
+    ['slow polling', apart(times(25, poll), (n) => n * 60), [19]],
+    ['slow polling of two things', apart(cycle(2, 10), (n) => Math.floor(n / 2) * 300), []],
+    ['a quick loop with one pause', apart(times(4, poll), (n) => (n < 2 ? n : 600 + n)), [3]],
+    ['slow polling that turns quick', apart(times(12, poll), (n) => Math.min(n, 7) * 100 + n), [9]],
+  ])('%s', (_, steps, expected) => expect(firings('loop', steps)).toEqual(expected));
+});
+
+describe('repeated_error', () => {
+  const spaced = (gaps) => [
+    failing(),
+    ...gaps.flatMap((gap, n) => [...times(gap, (m) => read(n * 9 + m)), failing()]),
+  ];
+
+  test.each([
+    ['edits that do not help', times(20, (n) => [failing(), edit(n)]), [6]],
+    ['edits that do', times(6, (n) => [failing(9 - n), edit(n)]), []],
+    ['nothing else tried', times(6, () => failing()), []],
+    ['only waiting between', times(5, () => [failing(), bash('sleep 5')]), []],
+    ['four times in 15 steps', spaced([4, 4, 3]), [14]],
+    ['four times in 16 steps', spaced([4, 4, 4]), []],
+    ['two episodes', spaced([1, 1, 1, 15, 1, 1, 1]), [6, 28]],
+    ['no error text', times(6, (n) => bash(`./try ${n}`, '', 1)), []],
+    ['generic error text', times(6, (n) => bash(`./try ${n}`, 'Command failed', 1)), []],
+    ['unknown arguments', times(6, () => ({ ...failing(), args: undefined })), []],
+    ['one failure in each lane', times(6, (n) => having({ lane: `sub${n}` }, [edit(n), failing()])), []],
+  ])('%s', (_, steps, expected) => expect(firings('repeated_error', steps)).toEqual(expected));
+
+  test('two failures that take turns are two episodes', () => {
+    expect(
+      firings(
+        'repeated_error',
+        times(8, (n) => [failing(1 + (n % 2)), edit(n)]),
+      ),
+    ).toEqual([12, 14]);
+  });
+});
+
+describe('trap', () => {
+  const similar = (trap_similarity, core_similarity, others) =>
+    scriptedModel(() => ({ trap_similarity, core_similarity }), others);
+  const model = similar(0.35, 0.32);
+
+  test('fires on an edit with a file, after the warm-up, once a turn', () => {
+    expect(firings('trap', times(12, edit), { model })).toEqual([2]);
+    expect(
+      firings(
+        'trap',
+        times(6, (n) => ({ ...edit(n), turn: n < 3 ? 'a' : 'b' })),
+        { model },
+      ),
+    ).toEqual([2, 5]);
+    expect(firings('trap', times(6, read), { model })).toEqual([]);
+    expect(
+      firings(
+        'trap',
+        times(6, () => ({ tool: 'Edit' })),
+        { model },
+      ),
+    ).toEqual([]);
+  });
+
+  test('needs the similarity and the margin', () => {
+    expect(firings('trap', times(4, edit), { model: similar(0.34, 0) })).toEqual([]);
+    expect(firings('trap', times(4, edit), { model: similar(0.5, 0.48) })).toEqual([]);
+  });
+
+  test('cools down for four steps', () => {
+    expect(
+      firings('trap', times(20, edit), { model, settings: { rules: { trap: { per_turn: 3 } } } }),
+    ).toEqual([2, 7, 12]);
+  });
+
+  test.each([
+    [null, 'info'],
+    [{ beats_chance: false }, 'info'],
+    [{ beats_chance: true }, 'warning'],
+  ])('with the record %j it is %s', (record, severity) => {
+    const [alert] = play(times(3, edit), { model: similar(1, 0, { recordOf: () => record }) }).alerts;
+    expect(alert).toMatchObject({ record, severity, details: { family: 'unchecked_edit' } });
+  });
+});
+
+describe('high_risk', () => {
+  const risks = (list, level = 0.8) => ({
+    model: scriptedModel((index) => ({ risk: list[index] }), { highRiskLevel: () => level }),
+  });
+
+  test('fires once while risk hovers about the level', () => {
+    expect(firings('high_risk', times(5, read), risks([0.5, 0.8, 0.9, 0.7, 0.9]))).toEqual([2]);
+  });
+
+  test('does not fire again for each new subagent or turn', () => {
+    const steps = [read(), { ...read(), lane: 'sub' }, { ...read(), turn: 'b' }];
+    expect(firings('high_risk', steps, risks([0.9, 0.9, 0.9]))).toEqual([0]);
+  });
+
+  test('a crossing at a think step fires at the next step', () => {
+    expect(firings('high_risk', [read(), think(), read()], risks([0.1, 0.9, 0.9]))).toEqual([2]);
+  });
+
+  test('is silent without a level', () => {
+    expect(firings('high_risk', [read()], risks([1], null))).toEqual([]);
+  });
+});
+
+describe("the user's own", () => {
+  const own = (rule) => ({ settings: { rules: { custom: [{ name: 'mine', ...rule }] } } });
+
+  test('matches that share a step are one episode', () => {
+    const steps = [...times(4, edit), read(), ...times(2, edit)];
+    expect(firings('mine', steps, own({ pattern: 'edit edit' }))).toEqual([1, 6]);
+  });
+
+  test('absence holds until the step occurs', () => {
+    const rule = own({ pattern: 'edit and no run_test', message: 'Test first.' });
+    expect(play([edit(0), passing(), edit(1)], rule).alerts).toMatchObject([
+      { index: 0, message: 'Test first.' },
+    ]);
+  });
+
+  test('a budget is for a turn, or for the run', () => {
+    const steps = times(8, (n) => ({ ...read(n), turn: n < 4 ? 'a' : 'b' }));
+    expect(firings('mine', [think(), ...steps], own({ steps: 3 }))).toEqual([4, 8]);
+    expect(firings('mine', steps, own({ steps: 5, per: 'run' }))).toEqual([5]);
+  });
+
+  test('thinking spends tokens and money', () => {
+    const steps = having({ tokens_in: 40, tokens_out: 10, cost_usd: 0.1 }, [
+      read(1),
+      think(),
+      read(2),
+      read(3),
+    ]);
+    expect(firings('mine', steps, own({ tokens: 100 }))).toEqual([2]);
+    expect(firings('mine', steps, own({ cost_usd: 0.3 }))).toEqual([3]);
+  });
+});
