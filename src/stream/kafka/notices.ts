@@ -1,0 +1,78 @@
+import { randomUUID } from 'node:crypto';
+import { z } from 'zod';
+import type { Notice } from '../../domain/notice.ts';
+import { messageOf } from '../../domain/refusal.ts';
+import type { Client } from './client.ts';
+import { bodyOf } from './codecs.ts';
+import { pack, unpack } from './envelope.ts';
+import { Sender } from './sender.ts';
+import { type Delivery, Subscription } from './subscription.ts';
+import type { Topic } from './topics.ts';
+
+type Listener = (notices: readonly Notice[]) => void;
+
+const recordSchema = z.object({ notices: z.array(z.object({ kind: z.string() })) });
+
+/** A long run that came in one piece is told in parts. */
+function split(notice: Notice): Notice[] {
+  if (notice.kind !== 'update' || notice.verdicts.length + notice.raised.length < 2) return [];
+  const { verdicts, raised } = notice;
+  const [verdictsHalf, raisedHalf] = [Math.ceil(verdicts.length / 2), raised.length >> 1];
+  return [
+    { ...notice, verdicts: verdicts.slice(0, verdictsHalf), raised: raised.slice(0, raisedHalf) },
+    { ...notice, verdicts: verdicts.slice(verdictsHalf), raised: raised.slice(raisedHalf), withdrawn: [] },
+  ];
+}
+
+/** Tells every listening process. Each is a consumer group of its own, and so hears everything. */
+export class Notices {
+  readonly sender: Sender;
+  readonly subscription: Subscription;
+  /** The key of this process's records. Its own listeners are told directly, and pass over those. */
+  private readonly origin = randomUUID();
+  private readonly listeners: Listener[] = [];
+  private readonly client: Client;
+  private started: Promise<void> | undefined;
+
+  constructor(client: Client, topic: Topic) {
+    this.client = client;
+    this.sender = new Sender(client, topic);
+    const group = `${client.settings.prefix}.listener.${this.origin}`;
+    const reader = { read: async (delivery: Delivery) => this.read(delivery) };
+    this.subscription = new Subscription(client, { group, topics: [topic], keepsPlace: false }, reader);
+  }
+
+  announce(notices: readonly Notice[]): void {
+    if (notices.length === 0) return;
+    this.tell(notices);
+    const packing = { field: 'notices', limit: this.client.settings.record_bytes, shrink: split } as const;
+    // The sender logs an outage, and the store has all that a lost notice said.
+    this.sender.send(pack(this.origin, notices, packing)).catch(() => {});
+  }
+
+  listen(listener: Listener): Promise<void> {
+    this.listeners.push(listener);
+    this.started ??= this.subscription.start();
+    return this.started;
+  }
+
+  async close(): Promise<void> {
+    await Promise.all([this.sender.close(), this.subscription.close()]);
+  }
+
+  private tell(notices: readonly Notice[]): void {
+    for (const listener of this.listeners) listener(notices);
+  }
+
+  private read({ records, done }: Delivery): void {
+    for (const record of records) {
+      if (record.key?.toString() === this.origin) continue;
+      try {
+        this.tell(unpack<{ notices: Notice[] }>(bodyOf(record), recordSchema).notices);
+      } catch (error) {
+        this.client.log.warn(`passed over a notice: ${messageOf(error)}`);
+      }
+    }
+    done(Number(records.at(-1)!.offset));
+  }
+}
