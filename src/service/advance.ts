@@ -65,7 +65,9 @@ export class Advance {
   /** It may be meeting a waiting label for the first time. */
   get wantsLabel(): boolean {
     const { summary } = this.run;
-    return summary.outcome === undefined && (summary.step_count === 0 ? this.#texts.size > 0 : this.#redeclared);
+    return (
+      summary.outcome === undefined && (summary.step_count === 0 ? this.#texts.size > 0 : this.#redeclared)
+    );
   }
 
   get needsEntries(): boolean {
@@ -117,7 +119,10 @@ export class Advance {
   }
 
   /** Returns nothing if the batch changed nothing. */
-  finish(judge: { terms: Terms; engine: Engine } | undefined, stored: readonly StoredAlert[]): Advanced | undefined {
+  finish(
+    judge: { terms: Terms; engine: Engine } | undefined,
+    stored: readonly StoredAlert[],
+  ): Advanced | undefined {
     const { run } = this;
     const before = this.#before;
     const pendingAdvice = run.book.advice;
@@ -164,7 +169,16 @@ export class Advance {
     const renamed = !known || FILTERED.some((field) => summary[field] !== before[field]);
     return {
       change: { summary, book, segment, renamed, task_text: this.#taskText },
-      update: { kind: 'update', before: known ? before : undefined, run: summary, verdicts, preceding, steps, raised, withdrawn },
+      update: {
+        kind: 'update',
+        before: known ? before : undefined,
+        run: summary,
+        verdicts,
+        preceding,
+        steps,
+        raised,
+        withdrawn,
+      },
       alerts: [...raised, ...revised.kept, ...withdrawn],
       news,
     };

@@ -29,12 +29,19 @@ function refuseAmbiguity(label: Label, runs: readonly RunSummary[]): void {
     const names = [...new Set(runs.flatMap((run) => run[field] ?? []))];
     if (names.length < 2) continue;
     const among = names.slice(0, 5).join(', ');
-    throw new Refusal('invalid', `task ${label.task_id} has runs of several ${field}s (${among}): name the ${field}`);
+    throw new Refusal(
+      'invalid',
+      `task ${label.task_id} has runs of several ${field}s (${among}): name the ${field}`,
+    );
   }
 }
 
 /** Gives each label to the runs that it fits, or keeps it for the first that will. All or nothing. */
-export async function applyLabels(db: Database, stream: Stream, labels: readonly Label[]): Promise<Labelling> {
+export async function applyLabels(
+  db: Database,
+  stream: Stream,
+  labels: readonly Label[],
+): Promise<Labelling> {
   const events: Event[] = [];
   const unplaced: Label[] = [];
   const named = labels.flatMap(({ run_id }) => run_id ?? []);
@@ -49,8 +56,12 @@ export async function applyLabels(db: Database, stream: Stream, labels: readonly
     for (const { run_id } of runs) events.push(outcomeEvent(run_id, label.outcome));
   }
   const distinct = [...new Set(named)];
-  const early = distinct.length - (await readRuns(db, distinct)).filter(({ summary }) => summary.step_count > 0).length;
+  const early =
+    distinct.length - (await readRuns(db, distinct)).filter(({ summary }) => summary.step_count > 0).length;
   await keepLabels(db, unplaced);
   if (events.length > 0) await stream.publish(events);
-  return { labelled: new Set(events.map(({ run_id }) => run_id)).size - early, waiting: unplaced.length + early };
+  return {
+    labelled: new Set(events.map(({ run_id }) => run_id)).size - early,
+    waiting: unplaced.length + early,
+  };
 }

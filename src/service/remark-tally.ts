@@ -32,7 +32,10 @@ export class RemarkTally {
   async flush(): Promise<void> {
     const remarks = [...this.#unwritten.values()];
     this.#unwritten = new Map();
-    const cleaned = remarks.map((remark) => ({ ...remark, message: this.#clean(remark.message, MESSAGE_LENGTH) }));
+    const cleaned = remarks.map((remark) => ({
+      ...remark,
+      message: this.#clean(remark.message, MESSAGE_LENGTH),
+    }));
     await addRemarks(this.#db, cleaned);
   }
 
@@ -42,6 +45,8 @@ export class RemarkTally {
   }
 
   #clean(text: string, length: number): string {
-    return this.#redact(text).slice(0, length).replace(/[\p{Cc}\p{Cs}]/gu, ' ');
+    return this.#redact(text)
+      .slice(0, length)
+      .replace(/[\p{Cc}\p{Cs}]/gu, ' ');
   }
 }

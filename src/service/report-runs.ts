@@ -10,17 +10,26 @@ import { headOf, storedRuns } from '../store/stored-runs.ts';
 
 /** One shared step for each letter of a strip, so that runs read from strips cost next to nothing. */
 const BARE_STEPS = new Map(
-  ATOMS.flatMap((atom) => [stripLetter(atom, false), stripLetter(atom, true)]).map((letter): [string, SignedStep] => {
-    const { atom, failed } = readStripLetter(letter);
-    return [letter, { step: { id: '', tool: '', call: { atom } }, atom, failed, keys: [], files: [] }];
-  }),
+  ATOMS.flatMap((atom) => [stripLetter(atom, false), stripLetter(atom, true)]).map(
+    (letter): [string, SignedStep] => {
+      const { atom, failed } = readStripLetter(letter);
+      return [letter, { step: { id: '', tool: '', call: { atom } }, atom, failed, keys: [], files: [] }];
+    },
+  ),
 );
 
 /** Stored runs as a report reads them, oldest first. With a limit, only the newest. */
-export async function signedRuns(db: Database, filter: RunFilter, detail: Detail, limit?: number): Promise<SignedRun[]> {
+export async function signedRuns(
+  db: Database,
+  filter: RunFilter,
+  detail: Detail,
+  limit?: number,
+): Promise<SignedRun[]> {
   if (detail === 'atoms') {
     return (await findRuns(db, filter, limit)).map((summary) =>
-      Object.assign(headOf(summary), { steps: summary.strip.split('').map((letter) => BARE_STEPS.get(letter)!) }),
+      Object.assign(headOf(summary), {
+        steps: summary.strip.split('').map((letter) => BARE_STEPS.get(letter)!),
+      }),
     );
   }
   const runs: SignedRun[] = [];

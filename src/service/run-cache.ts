@@ -64,7 +64,9 @@ export class RunCache {
     const cached = ids.map((id) => this.#runs.get(id));
     const missing = ids.filter((_, i) => !cached[i]);
     const stored = new Map((await readRuns(this.#db, missing)).map((run) => [run.summary.run_id, run]));
-    return ids.map((id, i) => cached[i] ?? (stored.has(id) ? { ...stored.get(id)!, stored: true } : newRun(id)));
+    return ids.map(
+      (id, i) => cached[i] ?? (stored.has(id) ? { ...stored.get(id)!, stored: true } : newRun(id)),
+    );
   }
 
   keep(run: LiveRun): void {

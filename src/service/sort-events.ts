@@ -16,7 +16,11 @@ export interface SortedEvents {
  * Sorts a batch by run. An event that names only its trace goes to that trace's run, or waits for it.
  * `ownsAll` says that no other worker exists.
  */
-export async function sortEvents(db: Database, events: readonly Event[], ownsAll: boolean): Promise<SortedEvents> {
+export async function sortEvents(
+  db: Database,
+  events: readonly Event[],
+  ownsAll: boolean,
+): Promise<SortedEvents> {
   const known = await readOwners(db, [...new Set(events.flatMap((event) => event.trace_id ?? []))]);
   const owners = new Map<string, string>();
   for (const event of events) {

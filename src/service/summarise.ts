@@ -35,7 +35,8 @@ export function noteProgress(summary: RunSummary, from: number, progress: Progre
   }
   if (from === 0) summary.started = steps[0]?.time ?? summary.started;
   summary.step_count = from + verdicts.length;
-  summary.strip = summary.strip.slice(0, from) + verdicts.map(({ atom, failed }) => stripLetter(atom, failed)).join('');
+  summary.strip =
+    summary.strip.slice(0, from) + verdicts.map(({ atom, failed }) => stripLetter(atom, failed)).join('');
   if (raised.length + withdrawn.length === 0) return;
   const counts = new Map(Object.entries(summary.alert_counts));
   for (const { rule } of raised) counts.set(rule, (counts.get(rule) ?? 0) + 1);

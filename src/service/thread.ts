@@ -56,11 +56,16 @@ export class Thread<Job, Result> {
   #start(): { worker: Worker; waiters: Map<number, Waiter<Result>> } {
     const { entry, data, heapMb, idleMs } = this.#options;
     const path = createRequire(import.meta.url).resolve(`#package/dist/src/service/${entry}.js`);
-    const worker = new Worker(path, { workerData: data, execArgv: [], resourceLimits: { maxOldGenerationSizeMb: heapMb } });
+    const worker = new Worker(path, {
+      workerData: data,
+      execArgv: [],
+      resourceLimits: { maxOldGenerationSizeMb: heapMb },
+    });
     const waiters = new Map<number, Waiter<Result>>();
     const fail = (reason: string): void => {
       if (this.#running?.worker === worker) this.#running = undefined;
-      for (const { reject } of waiters.values()) reject(new Refusal('unavailable', `the job was cut short: ${reason}`));
+      for (const { reject } of waiters.values())
+        reject(new Refusal('unavailable', `the job was cut short: ${reason}`));
       waiters.clear();
     };
     worker.on('error', (error) => fail(messageOf(error)));
@@ -70,7 +75,8 @@ export class Thread<Job, Result> {
       waiters.delete(answer.id);
       if ('result' in answer) waiter?.resolve(answer.result);
       else waiter?.reject(answer.kind ? new Refusal(answer.kind, answer.error) : new Error(answer.error));
-      if (waiters.size === 0 && idleMs !== undefined) this.#idle = setTimeout(() => this.close(), idleMs).unref();
+      if (waiters.size === 0 && idleMs !== undefined)
+        this.#idle = setTimeout(() => this.close(), idleMs).unref();
     });
     this.#running = { worker, waiters };
     return this.#running;
@@ -83,7 +89,11 @@ export function answerJobs<Job, Result>(work: (job: Job) => Result | Promise<Res
     try {
       parentPort!.postMessage({ id, result: await work(job) });
     } catch (error) {
-      parentPort!.postMessage({ id, error: messageOf(error), kind: error instanceof Refusal ? error.kind : undefined });
+      parentPort!.postMessage({
+        id,
+        error: messageOf(error),
+        kind: error instanceof Refusal ? error.kind : undefined,
+      });
     }
   });
 }

@@ -6,7 +6,7 @@ import { groupBy } from '../stats/group.ts';
 import { readAlerts, writeAlerts } from '../store/alerts.ts';
 import { dropLabels, labelsFor } from '../store/labels.ts';
 import { advanceOffset, readOffset } from '../store/offsets.ts';
-import { enqueueDeliveries } from '../store/outbox.ts';
+import { insertDeliveries } from '../store/outbox.ts';
 import { eraseRuns, writeRunChanges } from '../store/run-changes.ts';
 import type { Database } from '../store/schema.ts';
 import { readEntries, readVerdicts } from '../store/segments.ts';
@@ -108,14 +108,25 @@ export class Worker implements Consumer {
     for (const advance of advances) {
       for (const { token, call_id } of advance.questions) {
         const found = call_id === undefined ? undefined : advance.verdictOn(call_id);
-        const verdict = typeof found === 'number' ? (await readVerdicts(this.#parts.db, advance.id))[found] : found;
-        replies.push({ kind: 'reply', token, verdict: verdict ?? null, advice: advance.run.book.advice ?? null });
+        const verdict =
+          typeof found === 'number' ? (await readVerdicts(this.#parts.db, advance.id))[found] : found;
+        replies.push({
+          kind: 'reply',
+          token,
+          verdict: verdict ?? null,
+          advice: advance.run.book.advice ?? null,
+        });
       }
     }
     return replies;
   }
 
-  async #commit(batch: Batch, sorted: SortedEvents, advanced: readonly Advanced[], labels: string[]): Promise<void> {
+  async #commit(
+    batch: Batch,
+    sorted: SortedEvents,
+    advanced: readonly Advanced[],
+    labels: string[],
+  ): Promise<void> {
     const { db, webhooks } = this.#parts;
     const changes = advanced.map(({ change }) => change);
     const alerts = advanced.flatMap(({ alerts }) => alerts);
@@ -127,7 +138,7 @@ export class Worker implements Consumer {
       await dropLabels(tx, labels);
       await writeRunChanges(tx, changes);
       await writeAlerts(tx, alerts);
-      await enqueueDeliveries(tx, deliveries);
+      await insertDeliveries(tx, deliveries);
     });
     if (deliveries.length > 0) webhooks.wake();
   }

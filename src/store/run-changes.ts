@@ -131,7 +131,6 @@ export async function writeRunChanges(db: Database, changes: readonly RunChange[
 }
 
 const TABLES_OF_A_RUN = [
-  'outbox',
   'alerts',
   'segments',
   'task_texts',
@@ -142,6 +141,8 @@ const TABLES_OF_A_RUN = [
 
 export async function eraseRuns(db: Database, ids: readonly string[]): Promise<void> {
   for (const chunk of chunks(ids)) {
+    const alerts = db.selectFrom('alerts').select('id').where('run_id', 'in', chunk);
+    await db.deleteFrom('outbox').where('alert_id', 'in', alerts).execute();
     for (const table of TABLES_OF_A_RUN) await db.deleteFrom(table).where('run_id', 'in', chunk).execute();
   }
 }

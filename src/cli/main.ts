@@ -1,0 +1,50 @@
+#!/usr/bin/env node
+import { Command } from 'commander';
+import { REPORTS, type ReportName } from '../analysis/catalogue.ts';
+import { Refusal } from '../domain/refusal.ts';
+import { VERSION } from '../service/version.ts';
+import { printable } from './printable.ts';
+
+const COMMANDS = {
+  serve: 'Watch agents: take telemetry, judge each step, alert, and serve the console',
+  connect: 'Set an agent up to send its telemetry here',
+  import: "Import run files and agents' own logs",
+  export: 'Write runs as a run file',
+  outcome: 'Label runs as passed or failed',
+  learn: 'Learn a model file from runs',
+  replay: 'Judge recorded runs offline, or send them to a service',
+  route: 'Choose an agent for a task, or decide whether a run should go on',
+};
+
+/** Only the command that was asked for is loaded, so that all start quickly. */
+async function define(command: Command, name: string): Promise<void> {
+  command.option('--json', 'Print JSON');
+  if (name in COMMANDS) (await import(`./commands/${name}.ts`)).define(command);
+  else await (await import('./report-command.ts')).defineReport(command, name as ReportName);
+}
+
+const program = new Command('trapline')
+  .description('Streaming observability for coding agents')
+  .version(VERSION)
+  .showHelpAfterError('Add --help for usage.');
+
+const [first, second] = process.argv.slice(2);
+for (const [name, summary] of Object.entries({ ...COMMANDS, ...REPORTS })) {
+  const command = program.command(name).description(summary);
+  if (name === (first === 'help' ? second : first)) await define(command, name);
+}
+
+// A reader such as `head` has seen enough.
+process.stdout.on('error', (error: NodeJS.ErrnoException) => {
+  if (error.code !== 'EPIPE') throw error;
+  process.exit();
+});
+
+try {
+  await program.parseAsync();
+} catch (error) {
+  const foreseen = error instanceof Refusal || (error instanceof Error && 'syscall' in error);
+  if (!foreseen) throw error;
+  console.error(`trapline: ${error.message.split('\n').map(printable).join('\n')}`);
+  process.exitCode = 1;
+}

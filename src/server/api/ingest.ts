@@ -1,0 +1,110 @@
+import { randomUUID } from 'node:crypto';
+import { z } from 'zod';
+import type { RawEvent } from '../../domain/event.ts';
+import { labelSchema } from '../../domain/label.ts';
+import { LIMITS } from '../../domain/limits.ts';
+import { runInfoSchema, runRecordSchema, stepRecordSchema } from '../../domain/run-file.ts';
+import { eventOfStep, eventsOfRun } from '../../ingest/formats/run-file.ts';
+import { applyLabels } from '../../service/labelling.ts';
+import { rawEventSchema } from './raw-event.ts';
+import { verdictReply } from './replies.ts';
+import { type Route, route } from './route.ts';
+
+const VERDICT_DEADLINE_MS = 10_000;
+
+/** A step may bring its run's names along, which saves a request. */
+const namesSchema = runInfoSchema.omit({ outcome: true, tokens_in: true, tokens_out: true, cost_usd: true });
+
+const PROCESS = randomUUID().slice(0, 8);
+let posted = 0;
+
+/** Rising, so that steps which state the same time keep the order that they were posted in. */
+function freshCallId(): string {
+  posted = Math.max(posted + 1, Date.now() * 1000);
+  return `posted-${posted}-${PROCESS}`;
+}
+
+export const ingestRoutes: Route[] = [
+  route({
+    method: 'post',
+    path: '/api/runs/{id}/steps',
+    summary: 'Add one step and get its verdict. Answers 202 if the step is kept but its verdict is late',
+    rights: ['ingest'],
+    body: stepRecordSchema.extend(namesSchema.shape),
+    reply: verdictReply,
+    async handle({ service, id: run_id, body, context }) {
+      const { task_id, benchmark, agent, scaffold, model, task_text, attributes, ...step } = body;
+      const info = { task_id, benchmark, agent, scaffold, model, task_text, attributes };
+      const call_id = step.id ?? freshCallId();
+      const events: RawEvent[] = [eventOfStep(run_id, step, 'api', call_id)];
+      if (Object.values(info).some((value) => value !== undefined))
+        events.unshift({ kind: 'info', run_id, info });
+      const inquiry = { run_id, call_id, deadline_ms: VERDICT_DEADLINE_MS, takes_advice: true };
+      const reply = await service.gateway.ask(events, inquiry);
+      return reply?.verdict ?? context.json({ run_id, id: call_id }, 202);
+    },
+  }),
+  route({
+    method: 'post',
+    path: '/api/runs/{id}/outcome',
+    summary: 'Say how a run went, before or after it',
+    rights: ['ingest'],
+    body: z.object({ outcome: labelSchema.shape.outcome }),
+    async handle({ service, id: run_id, body: { outcome } }) {
+      await service.gateway.accept([{ kind: 'outcome', run_id, outcome, time: Date.now() }]);
+      return { run_id, outcome };
+    },
+  }),
+  route({
+    method: 'post',
+    path: '/api/runs/{id}/end',
+    summary: 'End a run. Another step resumes it',
+    rights: ['ingest'],
+    async handle({ service, id: run_id }) {
+      await service.gateway.accept([{ kind: 'end', run_id }]);
+      return { run_id };
+    },
+  }),
+  route({
+    method: 'put',
+    path: '/api/runs/{id}',
+    summary: "Declare a run's agent, task and attributes",
+    rights: ['ingest'],
+    body: runInfoSchema,
+    async handle({ service, id: run_id, body }) {
+      await service.gateway.accept([{ kind: 'info', run_id, info: body }]);
+      return { run_id };
+    },
+  }),
+  route({
+    method: 'post',
+    path: '/api/runs',
+    summary: 'Import one finished run, as a line of a run file',
+    rights: ['ingest'],
+    body: runRecordSchema,
+    async handle({ service, body }) {
+      await service.gateway.accept(eventsOfRun(body));
+      return { run_id: body.run_id };
+    },
+  }),
+  route({
+    method: 'post',
+    path: '/api/events',
+    summary: 'Take the events that `trapline import` reads from files',
+    rights: ['ingest'],
+    body: z.object({ events: z.array(rawEventSchema).max(LIMITS.records) }),
+    async handle({ service, body }) {
+      await service.gateway.accept(body.events);
+      return { accepted: body.events.length };
+    },
+  }),
+  route({
+    method: 'post',
+    path: '/api/outcomes',
+    summary: 'Label runs by id, task, commit or branch',
+    rights: ['ingest'],
+    body: z.object({ labels: z.array(labelSchema).max(LIMITS.records) }),
+    reply: z.object({ labelled: z.int(), waiting: z.int() }),
+    handle: ({ service, body }) => applyLabels(service.db, service.stream, body.labels),
+  }),
+];

@@ -1,0 +1,98 @@
+import { z } from 'zod';
+import { FEEDBACKS, SEVERITIES, type StoredAlert } from '../../domain/alert.ts';
+import { ATOMS, STAGES } from '../../domain/atom.ts';
+import { ENDINGS, type RunSummary } from '../../domain/run.ts';
+import { ARMS, type Verdict } from '../../domain/verdict.ts';
+
+// These only describe replies. `satisfies` keeps each one true to its type.
+
+const time = z.number().describe('Milliseconds since the epoch');
+const region = z.enum(['trap', 'core']).nullable();
+const risk = z.number().nullable().describe('The chance that the run fails');
+const attributes = z.record(z.string(), z.string());
+
+export const verdictReply = z.object({
+  run_id: z.string(),
+  index: z.int(),
+  tool: z.string(),
+  atom: z.enum(ATOMS),
+  failed: z.boolean(),
+  keys: z.array(z.string()),
+  region,
+  trap_similarity: z.number(),
+  core_similarity: z.number(),
+  risk,
+  risk_reasons: z.array(z.string()),
+  next: z.array(z.object({ atom: z.enum(ATOMS), p: z.number() })),
+  next_stage: z.enum(STAGES).nullable(),
+  fingerprint: z.array(z.object({ agent: z.string(), p: z.number() })),
+  alerts: z.array(z.object({ id: z.string(), rule: z.string(), severity: z.enum(SEVERITIES) })),
+  advice: z
+    .object({
+      alert_id: z.string(),
+      arm: z.enum(ARMS),
+      family: z.string(),
+      note: z.string().optional(),
+      temperature: z.number().optional(),
+      top_p: z.number().optional(),
+    })
+    .nullable(),
+}) satisfies z.ZodType<Verdict>;
+
+export const alertReply = z.object({
+  id: z.string(),
+  rule: z.string(),
+  severity: z.enum(SEVERITIES),
+  agent: z.string(),
+  attributes,
+  run_id: z.string().optional(),
+  task_id: z.string().optional(),
+  lane: z.string().optional(),
+  index: z.int().optional(),
+  message: z.string(),
+  details: z.record(z.string(), z.unknown()),
+  record: z
+    .object({
+      runs: z.int(),
+      fired: z.int(),
+      precision: z.number().nullable(),
+      lift: z.number().nullable(),
+      lift_interval: z.tuple([z.number(), z.number()]).nullable(),
+      beats_chance: z.boolean(),
+      local: z.boolean(),
+    })
+    .nullable(),
+  raised: time,
+  status: z.enum(['active', 'withdrawn']),
+  feedback: z.enum(FEEDBACKS).nullable(),
+}) satisfies z.ZodType<StoredAlert>;
+
+export const runReply = z.object({
+  run_id: z.string(),
+  agent: z.string(),
+  task_id: z.string().optional(),
+  benchmark: z.string().optional(),
+  scaffold: z.string().optional(),
+  model: z.string().optional(),
+  outcome: z.number().optional(),
+  tokens_in: z.number().optional(),
+  tokens_out: z.number().optional(),
+  cost_usd: z.number().optional(),
+  attributes,
+  status: z.enum(['live', 'ended']),
+  started: time,
+  updated: time,
+  step_count: z.int(),
+  alert_counts: z.record(z.string(), z.int()),
+  strip: z.string().describe(`A letter for each step, upper case if it failed: from a, ${ATOMS.join(', ')}`),
+  model_id: z.string(),
+  ending: z.enum(ENDINGS),
+  access: z.boolean(),
+  trap: z.boolean(),
+  repair: z.boolean(),
+  region,
+  risk,
+  resembles: z.string().nullable(),
+}) satisfies z.ZodType<RunSummary>;
+
+export const pageShape = { total: z.int(), next_offset: z.int().nullable() };

@@ -1,0 +1,67 @@
+import type { Context } from 'hono';
+import { z } from 'zod';
+import { loadReport, REPORT_NAMES, REPORTS, type ReportName } from '../../analysis/catalogue.ts';
+import { pickOptions } from '../../analysis/option-fields.ts';
+import type { Report } from '../../analysis/report.ts';
+import { checked } from '../../domain/checked.ts';
+import { runFilterSchema } from '../../domain/filter.ts';
+import { Refusal } from '../../domain/refusal.ts';
+import type { Service } from '../../service/service.ts';
+import { type Route, route } from './route.ts';
+
+const MOST_WAITING = 32;
+
+const scopeSchema = runFilterSchema.extend({
+  latest: z.coerce.number().int().positive().optional().describe('Only this many of the newest runs'),
+  format: z.enum(['json', 'svg']).default('json'),
+});
+
+function routesOf(name: ReportName, report: Report): Route[] {
+  async function respond(
+    service: Service,
+    given: Record<string, unknown>,
+    context: Context,
+  ): Promise<Response> {
+    const { latest, format, ...filter } = checked(scopeSchema, given, name);
+    const options = pickOptions(report.options, given);
+    checked(report.options, options, name);
+    if (format === 'svg' && !report.svg) throw new Refusal('invalid', `${name} has no SVG form`);
+    if (service.reports.load >= MOST_WAITING) throw new Refusal('busy', 'too many reports are waiting');
+    const body = await service.reports.run({ name, options, filter, latest, format });
+    return context.body(body, 200, {
+      'Content-Type': format === 'svg' ? 'image/svg+xml' : 'application/json',
+    });
+  }
+
+  // Values pass as they came, and are checked once their types have been read.
+  const fields = Object.entries<z.ZodType>({ ...scopeSchema.shape, ...report.options.shape });
+  const parameters = z.strictObject(
+    Object.fromEntries(
+      fields.map(([field, schema]) => [field, z.unknown().optional().meta(z.toJSONSchema(schema, OPEN))]),
+    ),
+  );
+  const shared = { path: `/api/reports/${name}`, summary: REPORTS[name], rights: ['read'] } as const;
+  return [
+    route({
+      ...shared,
+      method: 'get',
+      query: parameters,
+      handle: (call) => respond(call.service, call.query, call.context),
+    }),
+    route({
+      ...shared,
+      method: 'post',
+      body: parameters,
+      handle: (call) => respond(call.service, call.body, call.context),
+    }),
+  ];
+}
+
+const OPEN = { io: 'input', unrepresentable: 'any', target: 'openapi-3.0' } as const;
+
+export async function reportRoutes(): Promise<Route[]> {
+  const loaded = await Promise.allSettled(
+    REPORT_NAMES.map(async (name) => routesOf(name, await loadReport(name))),
+  );
+  return loaded.flatMap((result) => (result.status === 'fulfilled' ? result.value : []));
+}

@@ -1,0 +1,10 @@
+import { alertRoutes } from './alerts.ts';
+import { ingestRoutes } from './ingest.ts';
+import { reportRoutes } from './reports.ts';
+import type { Route } from './route.ts';
+import { runRoutes } from './runs.ts';
+import { statusRoutes } from './status.ts';
+
+export async function apiRoutes(): Promise<Route[]> {
+  return [...ingestRoutes, ...runRoutes, ...alertRoutes, ...statusRoutes, ...(await reportRoutes())];
+}

@@ -1,0 +1,177 @@
+import { randomBytes } from 'node:crypto';
+import type { Logger } from 'pino';
+import type { Config } from '../config/config.ts';
+import type { Notice } from '../domain/notice.ts';
+import { Refusal } from '../domain/refusal.ts';
+import { compileJudging } from '../engine/engine.ts';
+import { createRedactor } from '../ingest/redact.ts';
+import { createLiveFeed, type LiveFeed } from '../notify/live-feed.ts';
+import { createMetrics, type Metrics } from '../notify/metrics/metrics.ts';
+import { createWebhooks, type Webhooks } from '../notify/webhooks/webhooks.ts';
+import { lockData } from '../store/data-lock.ts';
+import type { Database } from '../store/schema.ts';
+import { settleSetting } from '../store/settings.ts';
+import { openStore, type StoreLocation } from '../store/store.ts';
+import { openInProcessStream } from '../stream/in-process.ts';
+import type { Stream } from '../stream/stream.ts';
+import { openEngines } from './engines.ts';
+import { every } from './every.ts';
+import type { Gateway } from './gateway.ts';
+import { ModelShelf } from './model-shelf.ts';
+import { RemarkTally } from './remark-tally.ts';
+import type { ReportJob } from './report-thread.ts';
+import { becomeSoleWriter } from './sole-writer.ts';
+import { StreamGateway } from './stream-gateway.ts';
+import { sweep, sweepInterval } from './sweep.ts';
+import { starting, type Teardown } from './teardown.ts';
+import { Thread } from './thread.ts';
+import { Worker } from './worker.ts';
+
+export const ROLES = ['all', 'gateway', 'worker'] as const;
+export type Role = (typeof ROLES)[number];
+
+export interface ServiceOptions {
+  readonly location: StoreLocation;
+  readonly config: Config;
+  readonly log: Logger;
+  /** Where the service answers, if it does. */
+  readonly url?: string;
+  /** A model file to pin. */
+  readonly model?: string;
+  readonly kafka?: readonly string[];
+  readonly role?: Role;
+}
+
+export interface Service {
+  readonly config: Config;
+  readonly role: Role;
+  readonly log: Logger;
+  readonly db: Database;
+  readonly stream: Stream;
+  readonly gateway: Gateway;
+  readonly models: ModelShelf;
+  readonly metrics: Metrics;
+  readonly webhooks: Webhooks;
+  /** Signs the webhooks that are given no secret of their own. */
+  readonly webhookSecret: string;
+  readonly feed: LiveFeed;
+  readonly remarks: RemarkTally;
+  readonly reports: Thread<ReportJob, string>;
+  /** Finishes the work in hand. */
+  close(): Promise<void>;
+}
+
+const MODEL_POLL_MS = 2000;
+const REMARK_FLUSH_MS = 5000;
+const REPORTS_IDLE_MS = 300_000;
+
+async function claimStore(
+  { location, kafka, role = 'all', url, log }: ServiceOptions,
+  teardown: Teardown,
+): Promise<Database> {
+  if (kafka && 'data' in location)
+    throw new Refusal('invalid', '--kafka needs --database: workers share PostgreSQL');
+  if (!kafka && role !== 'all') throw new Refusal('invalid', `--role ${role} needs --kafka and --database`);
+  if ('data' in location) {
+    const lock = lockData(location.data);
+    if (!lock) {
+      throw new Refusal(
+        'unavailable',
+        `another Trapline process is using ${location.data}: stop it, or choose another --data`,
+      );
+    }
+    teardown.add(() => lock.release());
+    if (url) lock.publish(url);
+  }
+  const db = await openStore(location);
+  teardown.add(() => db.destroy());
+  if ('database' in location && !kafka) teardown.add(await becomeSoleWriter(db, log));
+  return db;
+}
+
+const raisesAlerts = (notice: Notice): boolean =>
+  notice.kind === 'alert' || (notice.kind === 'update' && notice.raised.length > 0);
+
+/** Joins stream, engine, store and notification. */
+export function openService(options: ServiceOptions): Promise<Service> {
+  const { location, config, log, kafka, role = 'all' } = options;
+  compileJudging(config);
+  return starting(async (teardown) => {
+    const db = await claimStore(options, teardown);
+    const metrics = createMetrics(config);
+    const models = new ModelShelf(db);
+    if (options.model)
+      await models.choose({ id: (await models.addFile(options.model, 'pinned')).id, pinned: true });
+
+    const secret = await settleSetting(db, 'webhook secret', `whsec_${randomBytes(24).toString('base64')}`);
+    const shared = kafka !== undefined;
+    const webhooks = createWebhooks({
+      config,
+      db,
+      shared,
+      secret,
+      publicUrl: options.url ?? '',
+      metrics,
+      log,
+    });
+    teardown.add(() => webhooks.close());
+    const feed = createLiveFeed(metrics);
+    teardown.add(() => feed.close());
+    const remarks = new RemarkTally(db, createRedactor(config));
+    teardown.add(() => remarks.flush().catch(() => {}));
+    teardown.add(every(REMARK_FLUSH_MS, 'noting what arrived', log, () => remarks.flush()));
+    const reports = new Thread<ReportJob, string>({
+      entry: 'report-thread',
+      data: { location, config },
+      idleMs: REPORTS_IDLE_MS,
+    });
+    teardown.add(() => reports.close());
+
+    const cluster =
+      kafka && (await (await import('./cluster.ts')).joinCluster({ brokers: kafka, config, metrics, log }));
+    const stream = cluster?.stream ?? openInProcessStream();
+    teardown.add(() => stream.close());
+    const gateway = new StreamGateway(stream, config, (made) => {
+      remarks.add(made);
+      metrics.remarks(made);
+    });
+
+    if (role !== 'gateway') {
+      const engines = await openEngines(db, models, config);
+      const refresh = async (): Promise<void> => metrics.model(await engines.refresh());
+      await refresh();
+      teardown.add(every(MODEL_POLL_MS, 'looking for a new model', log, refresh));
+      await stream.consume(
+        new Worker({ db, stream, engines, webhooks, metrics, capacity: config.runs.cached }),
+      );
+      metrics.watch('consumer_lag', () => stream.lag());
+      teardown.add(
+        every(sweepInterval(config.runs), 'ending idle runs', log, () => sweep(db, stream, config.runs)),
+      );
+    }
+    if (role !== 'worker') {
+      await stream.listen((notices) => {
+        gateway.hear(notices);
+        feed.broadcast(notices);
+        if (shared && notices.some(raisesAlerts)) webhooks.wake();
+      });
+      await cluster?.relay(gateway);
+    }
+
+    const parts = {
+      config,
+      role,
+      log,
+      db,
+      stream,
+      gateway,
+      models,
+      metrics,
+      webhooks,
+      feed,
+      remarks,
+      reports,
+    };
+    return { ...parts, webhookSecret: secret, close: () => teardown.run() };
+  });
+}
