@@ -72,6 +72,19 @@ test('a step and its prediction count once, however often the run is refolded', 
   expect([predicted('next_stage', 'hit'), predicted('fingerprint', 'hit')]).toEqual([2, 3]);
 });
 
+test('two steps that turn out to be one are not counted twice', async () => {
+  const metrics = start();
+  const totals = [];
+  let before;
+  for (const steps of [2, 1, 2, 3]) {
+    const run = aRun({ atoms: Array(steps).fill('edit') });
+    metrics.observe(anUpdate({ before, run }));
+    totals.push(total(await metrics.render(), 'trapline_steps_total'));
+    before = run;
+  }
+  expect(totals).toEqual([2, 2, 2, 3]);
+});
+
 test('Prometheus sees a new series at 0 first, and anyone else sees its value at once', async () => {
   const metrics = start();
   const drifts = async (headers) => total(await metrics.render(headers), 'trapline_alerts_total');
@@ -133,11 +146,12 @@ test('a scrape survives a probe that fails and one that hangs', async () => {
   let calls = 0;
   metrics.watch('cached_runs', () => 7);
   metrics.watch('outbox_pending', () => Promise.reject(new Error('the database is down')));
+  metrics.watch('outbox_failed', () => Number.NaN);
   metrics.watch('consumer_lag', () => new Promise(() => calls++));
 
   const [scrape] = await Promise.all([metrics.render(), metrics.render()]);
 
   expect(scrape).toContain('\ntrapline_cached_runs 7\n');
-  expect(scrape).not.toMatch(/^trapline_(outbox_pending|consumer_lag) /m);
+  expect(scrape).not.toMatch(/^trapline_(outbox_\w+|consumer_lag) /m);
   expect([total(scrape, 'trapline_probe_up'), calls]).toEqual([1, 1]);
 });

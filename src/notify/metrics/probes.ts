@@ -10,15 +10,16 @@ const PROBES = {
 };
 
 export type ProbeName = keyof typeof PROBES;
+/** It fails by throwing or by giving NaN. */
 export type Probe = () => number | Promise<number>;
 
-const PATIENCE_MS = 1000;
+const PATIENCE_MS = 2000;
 
 interface Watch {
   readonly probe: Probe;
   readonly gauge: Gauge;
   /** A hanging call is waited for again, not made again. */
-  reading?: Promise<number | undefined>;
+  reading?: Promise<number>;
 }
 
 /** Gauges that are read at a scrape. One that fails or hangs is left out, and the scrape goes on. */
@@ -38,21 +39,21 @@ export class Probes {
   }
 
   async read(): Promise<void> {
-    const deadline = sleep(PATIENCE_MS, undefined, { ref: false });
+    const deadline = sleep(PATIENCE_MS, Number.NaN, { ref: false });
     const readings = [...this.#watches].map(async ([name, watch]) => {
       const value = await Promise.race([readingOf(watch), deadline]);
-      if (value === undefined) watch.gauge.remove({});
+      if (Number.isNaN(value)) watch.gauge.remove({});
       else watch.gauge.set(value);
-      this.#up.set({ probe: name }, value === undefined ? 0 : 1);
+      this.#up.set({ probe: name }, Number.isNaN(value) ? 0 : 1);
     });
     await Promise.all(readings);
   }
 }
 
-function readingOf(watch: Watch): Promise<number | undefined> {
+function readingOf(watch: Watch): Promise<number> {
   watch.reading ??= Promise.resolve()
     .then(watch.probe)
-    .catch(() => undefined)
+    .catch(() => Number.NaN)
     .finally(() => {
       watch.reading = undefined;
     });

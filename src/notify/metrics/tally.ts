@@ -74,11 +74,13 @@ export class Tally {
     series.introduced = true;
   }
 
+  /** Without a twin, a counter whose figure has fallen waits for it to catch up. */
   #settle(series: Series): void {
     const change = series.value - series.published;
     if (Math.abs(change) < ROUNDING) return;
     if (change > 0) this.#added.inc(series.labels, change);
-    else this.#retracted?.inc(series.labels, -change);
+    else if (this.#retracted) this.#retracted.inc(series.labels, -change);
+    else return;
     series.published = series.value;
   }
 

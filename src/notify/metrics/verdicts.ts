@@ -46,8 +46,8 @@ export function countVerdicts(exposition: Exposition, cohorts: Cohorts): (update
 
   return ({ before, run, verdicts, preceding }) => {
     const counted = before?.step_count ?? 0;
-    if (run.step_count <= counted) return;
     steps.add(NO_COHORT, run.step_count - counted);
+    if (run.step_count <= counted) return;
     const cohort = cohorts.of(run);
     for (const [i, verdict] of verdicts.entries()) {
       if (verdict.index < counted) continue;
