@@ -1,6 +1,7 @@
 import { existsSync } from 'node:fs';
 import { readFile } from 'node:fs/promises';
 import { type Command, Option } from 'commander';
+import { z } from 'zod';
 import { loadReport, type ReportName } from '../analysis/catalogue.ts';
 import type { Report } from '../analysis/report.ts';
 import { textOf } from '../ingest/text.ts';
@@ -40,7 +41,8 @@ export async function defineReport(command: Command, name: ReportName): Promise<
   const report = await loadReport(name);
   const { positional } = report;
   if (positional) command.argument(`<${positional}>`, report.options.shape[positional].description);
-  addSchemaFlags(command, positional ? report.options.omit({ [positional]: true }) : report.options);
+  const { [positional ?? '']: _first, ...flagged } = report.options.shape;
+  addSchemaFlags(command, z.object(flagged));
   command.addOption(new Option('--csv', 'Print the tables as CSV').conflicts('json'));
   if (report.svg) command.addOption(new Option('--svg', 'Print an SVG drawing').conflicts(['json', 'csv']));
   command.option('--model-file <file>', 'The Trapline model to use, where one is needed');

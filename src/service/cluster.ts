@@ -1,6 +1,5 @@
 import type { Logger } from 'pino';
 import type { Config } from '../config/config.ts';
-import { createRedactor } from '../ingest/redact.ts';
 import type { Metrics } from '../notify/metrics/metrics.ts';
 import { openKafkaStream } from '../stream/kafka/kafka-stream.ts';
 import type { Stream } from '../stream/stream.ts';
@@ -19,8 +18,7 @@ export interface ClusterOptions {
   readonly log: Logger;
 }
 
-export async function joinCluster({ brokers, config, log }: ClusterOptions): Promise<Cluster> {
-  const redact = createRedactor(config);
-  const stream = await openKafkaStream({ brokers: [...brokers], settings: config.kafka, redact, log });
+export async function joinCluster({ brokers, config, metrics, log }: ClusterOptions): Promise<Cluster> {
+  const stream = await openKafkaStream({ brokers: [...brokers], config, log, onDeadLetter: () => metrics.deadLetters(1) });
   return { stream, relay: (gateway) => stream.relay((request) => gateway.acceptOtlp(request)) };
 }
