@@ -1,4 +1,3 @@
-import { setTimeout as sleep } from 'node:timers/promises';
 import { expect, test } from 'vitest';
 import { countDeliveries, deliveriesOfAlerts, listFailures, retryFailures } from '../../src/store/outbox.ts';
 import { anAlert, total } from './samples.ts';
@@ -107,21 +106,21 @@ export function deliverySuite(openDatabase) {
 
   test('of two processes only one sends, and the other takes over when it stops', async () => {
     const db = await openDatabase();
-    const receiver = await startReceiver();
-    const start = (publicUrl) => startWebhooks(db, [{ url: receiver.url }], { shared: true, publicUrl });
+    const receiver = await startReceiver((nth) => nth > 1 && 200);
+    const config = [{ url: receiver.url, timeout_seconds: 600 }];
     const senders = () => receiver.requests.map(({ json }) => new URL(json.data.url).hostname);
-    const first = start('http://first.test');
-    await first.raise(anAlert());
+    const first = startWebhooks(db, config, { shared: true, publicUrl: 'http://first.test' });
+    const unanswered = anAlert();
+    await first.raise(unanswered);
     await soon(senders).toHaveLength(1);
 
-    const second = start('http://second.test');
+    const second = startWebhooks(db, config, { shared: true, publicUrl: 'http://second.test' });
     await second.raise(...alerts(20));
-    await soon(senders).toHaveLength(21);
-    await sleep(200);
-    expect(senders()).toEqual(Array(21).fill('first.test'));
+    await soon(senders).toEqual(Array(21).fill('first.test'));
 
     await first.close();
-    await second.raise(anAlert());
     await soon(() => senders().slice(21)).toEqual(['second.test']);
+    expect(receiver.requests[21].json.data.id).toBe(unanswered.id);
+    await soon(() => db.selectFrom('leases').selectAll().execute()).toEqual([]);
   });
 }

@@ -75,7 +75,7 @@ test('a step and its prediction count once, however often the run is refolded', 
 test('two steps that turn out to be one are not counted twice', async () => {
   const metrics = start();
   const totals = [];
-  let before;
+  let before = aRun({ atoms: [] });
   for (const steps of [2, 1, 2, 3]) {
     const run = aRun({ atoms: Array(steps).fill('edit') });
     metrics.observe(anUpdate({ before, run }));

@@ -40,7 +40,7 @@ interface Answer {
 
 const CONCURRENCY = 32;
 const DIGEST_SIZE = 100;
-/** Finds what no `wake` announced: retries, and the alerts of other processes. */
+/** Finds what no `wake` announced: retries, and what a stopped process left. */
 const POLL_MS = 1000;
 /** Answers are written down together, since each write waits for the disk. */
 const BOOKKEEPING_MS = 100;
@@ -131,10 +131,11 @@ export function startSender({ endpoint, courier, tenure, db, metrics, log }: Sen
 
   async function work(): Promise<void> {
     if (Date.now() >= bookkeepingDue) await keepBooks();
-    if (await tenure.held()) {
+    const busy = inHand.size > 0 || cap.digestDue !== undefined || Date.now() < restUntil;
+    if (await tenure.hold(busy)) {
       if (Date.now() >= (cap.digestDue ?? Infinity)) await gatherDigests();
       await dispatch();
-      alarm.set(cap.digestDue ?? Infinity);
+      alarm.set(cap.digestDue ?? Date.now() + tenure.pollMs);
       if (restUntil > Date.now()) alarm.set(restUntil);
     }
     alarm.set(bookkeepingDue);

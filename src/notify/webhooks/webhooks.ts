@@ -28,7 +28,7 @@ export interface Webhooks {
   readonly names: readonly string[];
   /** Rows for `insertDeliveries`, in the alert's own transaction. */
   deliveriesFor(alert: StoredAlert): Delivery[];
-  /** Call on learning of a committed alert, from this process or another. Else it waits up to a second. */
+  /** Call after committing deliveries. Else they wait up to a second. */
   wake(): void;
   close(): Promise<void>;
 }
