@@ -1,54 +1,91 @@
-import { readdir, stat } from 'node:fs/promises';
-import { join } from 'node:path';
 import type { Config } from '../config/config.ts';
+import { parseConfig } from '../config/config.ts';
 import type { Event, RawEvent } from '../domain/event.ts';
-import { messageOf, Refusal } from '../domain/refusal.ts';
-import type { Run } from '../domain/run.ts';
+import type { Run, RunInfo } from '../domain/run.ts';
 import type { RunRecord } from '../domain/run-file.ts';
 import { assembleRuns } from '../engine/assemble.ts';
-import { describeProblem, type OnProblem } from './formats/format.ts';
-import { readLines } from './formats/lines.ts';
-import { eventsOfRun, runFile } from './formats/run-file.ts';
+import { type OnProblem, refuseProblem } from './files/problem.ts';
+import { walk } from './files/walk.ts';
+import type { Finding } from './formats/format.ts';
+import { type Found, readFile } from './formats/read-file.ts';
+import { eventsOfRun, recordOfRun } from './formats/run-file.ts';
+import { createSeparator, type IsTaken } from './namesakes.ts';
+import { trialAround } from './outcomes/harbor.ts';
 import { createPreparer } from './prepare.ts';
-import { textOf } from './text.ts';
 
-const refuse: OnProblem = (problem) => {
-  if (!problem.harmless) throw new Refusal('invalid', describeProblem(problem));
-};
-
-async function* walk(path: string): AsyncGenerator<string> {
-  if (!(await stat(path)).isDirectory()) return yield path;
-  for (const name of (await readdir(path)).sort()) if (!name.endsWith('.md')) yield* walk(join(path, name));
+export function eventsOf(finding: Finding): RawEvent[] {
+  return Array.isArray(finding) ? finding : eventsOfRun(finding);
 }
 
-/** The runs in files and folders as run-file records, unredacted. */
-export async function* readRecords(paths: readonly string[], onProblem = refuse): AsyncGenerator<RunRecord> {
-  for (const root of paths) {
-    for await (const path of walk(root)) {
-      const reader = runFile.open(path);
-      let line = 0;
-      for await (const lines of readLines(path)) {
-        for (const bytes of lines) {
-          line++;
-          try {
-            const text = textOf(bytes, 'the line');
-            if (text.trim() !== '') yield* reader.take(JSON.parse(text)) as RunRecord[];
-          } catch (error) {
-            onProblem({ path, line, message: messageOf(error) });
-          }
-        }
+/** Declares more about each run in a finding, over what the file said. */
+export function declaring(finding: Finding, info: RunInfo): Finding {
+  const stated = Object.entries(info).filter(([, value]) => value !== undefined);
+  const over = <T extends RunInfo>(own: T): T => ({
+    ...own,
+    ...Object.fromEntries(stated),
+    attributes: { ...own.attributes, ...info.attributes },
+  });
+  if (!Array.isArray(finding)) return over(finding);
+  return finding.map((event) => (event.kind === 'info' ? { ...event, info: over(event.info) } : event));
+}
+
+/** What files and folders hold, unredacted, a run or a log at a time. */
+export async function* readFindings(
+  paths: readonly string[],
+  onProblem: OnProblem,
+  isTaken?: IsTaken,
+): AsyncGenerator<Found> {
+  const separate = createSeparator(isTaken);
+  for await (const file of walk(paths, onProblem)) {
+    const trial = await trialAround(file.path);
+    for await (const found of readFile(file, onProblem)) {
+      const finding = trial ? declaring(found.finding, trial) : found.finding;
+      if (Array.isArray(finding)) {
+        yield { ...found, finding };
+        continue;
       }
+      const record = await separate(finding);
+      if (record.run_id !== finding.run_id) {
+        const message = `a different run has the id ${finding.run_id}, so this one is ${record.run_id}`;
+        onProblem({ path: found.path, line: found.line, message, harmless: true });
+      }
+      yield { ...found, finding: record };
     }
   }
 }
 
-/** The events in files and folders, about a run at a time. */
-export async function* readEvents(paths: readonly string[], onProblem = refuse): AsyncGenerator<RawEvent[]> {
-  for await (const record of readRecords(paths, onProblem)) yield eventsOfRun(record);
+/** The events in files and folders. Without `onProblem`, the first problem is thrown. */
+export async function* readEvents(
+  paths: readonly string[],
+  onProblem = refuseProblem,
+): AsyncGenerator<RawEvent[]> {
+  for await (const { finding } of readFindings(paths, onProblem)) yield eventsOf(finding);
 }
 
-/** The runs in files and folders, redacted. Without `onProblem`, the first problem is thrown. */
-export async function loadRuns(paths: readonly string[], config: Config, onProblem = refuse): Promise<Run[]> {
+/**
+ * The runs in files and folders as run-file records, which may hold secrets. Sessions and traces come
+ * last, since any file may add to them.
+ */
+export async function* readRecords(
+  paths: readonly string[],
+  onProblem = refuseProblem,
+  config: Config = parseConfig(),
+): AsyncGenerator<RunRecord> {
+  const prepare = createPreparer(config);
+  const scattered: Event[][] = [];
+  for await (const { finding } of readFindings(paths, onProblem)) {
+    if (Array.isArray(finding)) scattered.push(prepare(finding));
+    else yield finding;
+  }
+  yield* assembleRuns(scattered.flat()).map(recordOfRun);
+}
+
+/** The runs in files and folders, redacted. */
+export async function loadRuns(
+  paths: readonly string[],
+  config: Config,
+  onProblem = refuseProblem,
+): Promise<Run[]> {
   const prepare = createPreparer(config);
   const batches: Event[][] = [];
   for await (const raw of readEvents(paths, onProblem)) batches.push(prepare(raw));

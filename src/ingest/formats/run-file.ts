@@ -4,6 +4,7 @@ import { LIMITS } from '../../domain/limits.ts';
 import { type Run, UNKNOWN_AGENT } from '../../domain/run.ts';
 import { type RunRecord, runRecordSchema, type StepRecord } from '../../domain/run-file.ts';
 import type { Step } from '../../domain/step.ts';
+import { has } from './fields.ts';
 import type { Format } from './format.ts';
 
 const POSITION_DIGITS = String(LIMITS.steps_per_run).length;
@@ -72,7 +73,8 @@ export function recordOfRun(run: Run): RunRecord {
 }
 
 export const runFile: Format = {
-  name: 'run file',
-  recognises: (value) => typeof value === 'object' && value !== null && 'run_id' in value && 'steps' in value,
+  name: 'run-file',
+  recognises: (value) =>
+    has(value, 'steps') && ('run_id' in value || (Array.isArray(value.steps) && has(value.steps[0], 'tool'))),
   open: () => ({ take: (value) => [checked(runRecordSchema, value, 'not a valid run')] }),
 };

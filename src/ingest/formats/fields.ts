@@ -1,0 +1,73 @@
+import { z } from 'zod';
+import { readTime } from '../../domain/time.ts';
+
+// Other programs' logs change from version to version. A detail of an unexpected type is therefore
+// read as absent. A list of calls or messages is not: losing one has to be reported.
+
+export function detail<S extends z.ZodType>(schema: S) {
+  return schema.optional().catch(undefined);
+}
+
+export const text = detail(z.string().min(1));
+export const count = detail(z.number().min(0));
+export const integer = detail(z.int());
+export const flag = detail(z.boolean());
+export const name = detail(z.union([z.string().min(1), z.number()]).transform(String));
+export const time = z.unknown().transform(readTime).optional();
+export const anything = z.unknown().optional();
+
+export function group<S extends z.ZodRawShape>(shape: S) {
+  return detail(z.object(shape));
+}
+
+export function list<S extends z.ZodType>(item: S) {
+  return z
+    .array(item)
+    .nullish()
+    .transform((items) => items ?? []);
+}
+
+export function isRecord(value: unknown): value is Record<string, unknown> {
+  return typeof value === 'object' && value !== null && !Array.isArray(value);
+}
+
+export function has<K extends string>(value: unknown, ...keys: K[]): value is Record<K, unknown> {
+  return isRecord(value) && keys.every((key) => key in value);
+}
+
+/** Arguments that were sent as JSON text. Any other text stays as it is. */
+export function decoded(value: unknown): unknown {
+  if (typeof value !== 'string') return value;
+  try {
+    return JSON.parse(value);
+  } catch {
+    return value;
+  }
+}
+
+export function joined(parts: readonly (string | undefined)[]): string | undefined {
+  return parts.filter(Boolean).join('\n') || undefined;
+}
+
+/** The text of a message's content, which is a string or a list of blocks. */
+export function contentText(content: unknown): string | undefined {
+  if (typeof content === 'string') return content;
+  if (Array.isArray(content)) return joined(content.map(contentText));
+  return has(content, 'text') && typeof content.text === 'string' ? content.text : undefined;
+}
+
+export const content = z.unknown().transform(contentText).optional();
+
+/** What stands between two marks, or undefined without the first. */
+export function between(whole: string | undefined, open: string, close: string): string | undefined {
+  const start = whole?.indexOf(open) ?? -1;
+  if (whole === undefined || start < 0) return undefined;
+  const end = whole.indexOf(close, start + open.length);
+  return whole.slice(start + open.length, end < 0 ? undefined : end);
+}
+
+/** The sum of the counts that are known. */
+export function total(...counts: (number | undefined)[]): number | undefined {
+  const known = counts.filter((part) => part !== undefined);
+  return known.length === 0 ? undefined : known.reduce((sum, part) => sum + part);
+}

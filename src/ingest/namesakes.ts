@@ -1,0 +1,59 @@
+import { crc32 } from 'node:zlib';
+import { asText, type RunRecord } from '../domain/run-file.ts';
+import { stepIds } from './formats/run-file.ts';
+
+type Mark = string | number | undefined;
+
+/** Enough of a run to tell it from another with the same id. */
+export interface Outline {
+  readonly names: readonly Mark[];
+  /** By step id. */
+  readonly steps: ReadonlyMap<string, readonly Mark[]>;
+}
+
+function differ(these: readonly Mark[], those: readonly Mark[]): boolean {
+  return these.some((mark, at) => mark !== undefined && those[at] !== undefined && mark !== those[at]);
+}
+
+/** Two accounts of one run share steps, and agree wherever both speak. One may be longer or fuller. */
+export function areDifferentRuns(one: Outline, other: Outline): boolean {
+  const shared = [...one.steps].filter(([id]) => other.steps.has(id));
+  return (
+    differ(one.names, other.names) ||
+    (shared.length === 0 && one.steps.size > 0 && other.steps.size > 0) ||
+    shared.some(([id, marks]) => differ(marks, other.steps.get(id)!))
+  );
+}
+
+function checksum(value: unknown): Mark {
+  return value === undefined ? undefined : crc32(asText(value)!);
+}
+
+export function outlineOfRecord({ agent, task_id, steps }: RunRecord): Outline {
+  const ids = stepIds(steps);
+  const marks = steps.map(({ tool, args, output, facts }): Mark[] =>
+    // An export's text may have been cut, so its facts speak for it.
+    facts ? [tool, undefined, undefined, facts.call.digest] : [tool, checksum(args), checksum(output)],
+  );
+  return { names: [agent, task_id], steps: new Map(marks.map((each, at) => [ids[at]!, each])) };
+}
+
+/** Says whether the record's id belongs to a different run somewhere else, such as in the store. */
+export type IsTaken = (record: RunRecord) => Promise<boolean>;
+
+/** Keeps different runs with one id from being merged: the later ones become `ID~2`, `ID~3` and so on. */
+export function createSeparator(isTaken?: IsTaken): (record: RunRecord) => Promise<RunRecord> {
+  const seen = new Map<string, Outline>();
+  return async (record) => {
+    const outline = outlineOfRecord(record);
+    for (let count = 1; ; count++) {
+      const run_id = count === 1 ? record.run_id : `${record.run_id}~${count}`;
+      const earlier = seen.get(run_id);
+      if (earlier && areDifferentRuns(earlier, outline)) continue;
+      const candidate = { ...record, run_id };
+      if (!earlier && (await isTaken?.(candidate))) continue;
+      if (outline.steps.size >= (earlier?.steps.size ?? 0)) seen.set(run_id, outline);
+      return candidate;
+    }
+  };
+}
