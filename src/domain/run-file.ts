@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import type { RawCall } from './event.ts';
+import { factsSchema } from './facts.ts';
 import { LIMITS } from './limits.ts';
 import { readTime } from './time.ts';
 
@@ -83,7 +83,7 @@ export const stepRecordSchema = z.object({
   lane: optionalName,
   turn: optionalName,
   ...usageShape,
-  facts: optional(z.custom<NonNullable<RawCall['facts']>>()),
+  facts: optional(factsSchema),
 });
 
 /** What a run file declares of a run besides its id and steps. */
