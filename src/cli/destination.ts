@@ -71,7 +71,7 @@ export async function usingDestination<T>(
     return await use({
       name: resolve(flags.data),
       send: (events) => service.gateway.accept(events),
-      label: (labels) => applyLabels(service.db, service.stream, labels),
+      label: (labels) => applyLabels(service, labels),
     });
   } finally {
     await service.close();

@@ -109,13 +109,13 @@ export interface TraceLink {
 /** An event names its run, or else its trace, and then waits until that trace's run is known. */
 export type Address = { run_id: string; trace_id?: undefined } | { run_id?: undefined; trace_id: string };
 
-type Declared = UsageReport | PromptReport | InfoClaim | OutcomeLabel | EndSignal | TraceLink;
+type Declared = UsageReport | PromptReport | InfoClaim | OutcomeLabel | EndSignal | TraceLink | Question;
 
 /** What readers make of bytes. It may hold secrets, so it is never stored or logged. */
 export type RawEvent = Address & (RawCall | Declared);
 
 /** What the stream carries. */
-export type Event = Address & (CallReport | Declared | Question | AdviceReceipt | Erasure);
+export type Event = Address & (CallReport | Declared | AdviceReceipt | Erasure);
 
 /** Events with one key are folded in order, by one worker. */
 export function keyOf(address: Address): string {

@@ -19,6 +19,11 @@ export interface ClusterOptions {
 }
 
 export async function joinCluster({ brokers, config, metrics, log }: ClusterOptions): Promise<Cluster> {
-  const stream = await openKafkaStream({ brokers: [...brokers], config, log, onDeadLetter: () => metrics.deadLetters(1) });
+  const stream = await openKafkaStream({
+    brokers: [...brokers],
+    config,
+    log,
+    onDeadLetter: () => metrics.deadLetters(1),
+  });
   return { stream, relay: (gateway) => stream.relay((request) => gateway.acceptOtlp(request)) };
 }

@@ -1,14 +1,14 @@
-import type { Event } from '../domain/event.ts';
+import type { Address, Event, InfoClaim, OutcomeLabel, RawEvent } from '../domain/event.ts';
 import { matchesFilter, type RunFilter } from '../domain/filter.ts';
 import type { Label, Labelling } from '../domain/label.ts';
 import { Refusal } from '../domain/refusal.ts';
 import type { RunSummary } from '../domain/run.ts';
+import { createPreparer } from '../ingest/prepare.ts';
 import { keepLabels } from '../store/labels.ts';
 import { findRuns, readRuns } from '../store/runs.ts';
-import type { Database } from '../store/schema.ts';
-import type { Stream } from '../stream/stream.ts';
+import type { Service } from './service.ts';
 
-export function outcomeEvent(run_id: string, outcome: number): Event {
+export function outcomeEvent(run_id: string, outcome: number): Address & OutcomeLabel {
   return { kind: 'outcome', run_id, outcome, time: Date.now() };
 }
 
@@ -36,12 +36,21 @@ function refuseAmbiguity(label: Label, runs: readonly RunSummary[]): void {
   }
 }
 
+type Prepare = (raw: readonly RawEvent[]) => Event[];
+
+/** Its names as they would stand on a run: redacted, and safe to store. */
+function prepared({ run_id, ...info }: Label, prepare: Prepare): Label {
+  const [claim] = prepare([{ kind: 'info', run_id: run_id ?? '', info }]) as [Address & InfoClaim];
+  return { ...claim.info, outcome: info.outcome, run_id: run_id && claim.run_id };
+}
+
 /** Gives each label to the runs that it fits, or keeps it for the first that will. All or nothing. */
 export async function applyLabels(
-  db: Database,
-  stream: Stream,
-  labels: readonly Label[],
+  { db, stream, config }: Pick<Service, 'db' | 'stream' | 'config'>,
+  given: readonly Label[],
 ): Promise<Labelling> {
+  const prepare = createPreparer(config);
+  const labels = given.map((label) => prepared(label, prepare));
   const events: Event[] = [];
   const unplaced: Label[] = [];
   const named = labels.flatMap(({ run_id }) => run_id ?? []);

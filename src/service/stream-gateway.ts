@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import type { Config } from '../config/config.ts';
-import type { Event, RawEvent } from '../domain/event.ts';
+import { type Event, keyOf, type RawEvent } from '../domain/event.ts';
 import type { Notice, Reply } from '../domain/notice.ts';
 import type { Reading, Remark } from '../domain/reading.ts';
 import { Refusal } from '../domain/refusal.ts';
@@ -51,16 +51,21 @@ export class StreamGateway implements Gateway {
 
   async ask(raw: readonly RawEvent[], inquiry: Inquiry): Promise<Reply | null> {
     const { run_id, call_id } = inquiry;
-    const events = this.#admitAll(raw);
     const token = randomUUID();
+    const events = this.#admitAll([...raw, { kind: 'question', run_id, token, call_id }]);
     const replied = new Promise<Reply | null>((resolve) => this.#waiting.set(token, resolve));
     const deadline = setTimeout(() => this.#waiting.get(token)?.(null), inquiry.deadline_ms);
     try {
-      await this.#publish([...events, { kind: 'question', run_id, token, call_id }]);
+      await this.#publish(events);
       const reply = await replied;
       if (reply?.advice && inquiry.takes_advice) {
+        const receipt = {
+          kind: 'advised',
+          run_id: keyOf(events.at(-1)!),
+          alert_id: reply.advice.alert_id,
+        } as const;
         // If this is lost, the agent merely hears the advice twice.
-        this.#publish([{ kind: 'advised', run_id, alert_id: reply.advice.alert_id }]).catch(() => {});
+        this.#publish([receipt]).catch(() => {});
       }
       return reply;
     } finally {

@@ -105,6 +105,6 @@ export const ingestRoutes: Route[] = [
     rights: ['ingest'],
     body: z.object({ labels: z.array(labelSchema).max(LIMITS.records) }),
     reply: z.object({ labelled: z.int(), waiting: z.int() }),
-    handle: ({ service, body }) => applyLabels(service.db, service.stream, body.labels),
+    handle: ({ service, body }) => applyLabels(service, body.labels),
   }),
 ];

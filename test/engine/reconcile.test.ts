@@ -1,0 +1,196 @@
+import fc from 'fast-check';
+import { describe, expect, test } from 'vitest';
+import { declare, noDeclarations } from '../../src/engine/declarations.ts';
+import { Ledger } from '../../src/engine/ledger.ts';
+import { reconcile, spentBy } from '../../src/engine/reconcile.ts';
+
+let clock = 1000;
+const report = (fields) => ({
+  kind: 'call',
+  source: 'span',
+  tool: 'bash',
+  call: { atom: 'other' },
+  arrived: clock++,
+  ...fields,
+});
+const asking = (digest) => ({ atom: 'edit', digest });
+const stepsOf = (...entries) => reconcile(entries).steps;
+
+describe('one call is one step', () => {
+  test('an exit code and whole text win, whichever report came first', () => {
+    const log = report({
+      source: 'log',
+      id: 'a',
+      failed: false,
+      result: { digest: 'cut' },
+      output_cut: true,
+    });
+    const span = report({ id: 'a', exit_code: 1, result: { digest: 'whole' }, time: 5 });
+    for (const steps of [stepsOf(log, span), stepsOf(span, log, span)]) {
+      expect(steps).toMatchObject([{ id: 'a', exit_code: 1, result: { digest: 'whole' }, time: 5 }]);
+    }
+  });
+
+  test('calls that share a parent span are told apart by their arguments', () => {
+    const steps = stepsOf(
+      report({ id: 'a', link: 'p', time: 1, call: asking('x') }),
+      report({ id: 'b', link: 'p', time: 2, call: asking('y') }),
+      report({ source: 'log', link: 'p', time: 3, call: asking('y'), exit_code: 2 }),
+      report({ source: 'log', link: 'p', time: 4, call: asking('x'), exit_code: 0 }),
+    );
+    expect(steps.map((step) => [step.call.digest, step.exit_code])).toEqual([
+      ['x', 0],
+      ['y', 2],
+    ]);
+  });
+
+  test('hooks without ids join by occurrence, and the step keeps its name when the span comes', () => {
+    const hooks = [1, 2].map((exit_code) => report({ source: 'hook', call: asking('x'), exit_code }));
+    const spans = ['a', 'b'].map((id, time) => report({ id, time, call: asking('x') }));
+    const names = (steps) => steps.map((step) => [step.id, step.exit_code]);
+    expect(names(stepsOf(...hooks))).toEqual([
+      ['bash#1', 1],
+      ['bash#2', 2],
+    ]);
+    expect(names(stepsOf(...spans, ...hooks, hooks[0]))).toEqual(names(stepsOf(...hooks)));
+  });
+
+  test('a supplement is no step by itself', () => {
+    const child = report({ tool: '', link: 's', supplement: true, failed: true });
+    expect(stepsOf(child)).toEqual([]);
+    expect(stepsOf(child, report({ id: 'a', link: 's' }))).toMatchObject([{ tool: 'bash', failed: true }]);
+  });
+});
+
+describe('order', () => {
+  const idsOf = (...entries) =>
+    stepsOf(...entries)
+      .map((step) => step.id)
+      .join('');
+
+  test('is by sequence number where all have one, else by time, then by id', () => {
+    const numbered = [report({ id: 'a', seq: 2, time: 1 }), report({ id: 'b', seq: 1, time: 2 })];
+    expect(idsOf(...numbered)).toBe('ba');
+    expect(idsOf(report({ id: 'c', time: 2 }), ...numbered)).toBe('abc');
+    expect(idsOf(report({ id: 'c', seq: 1, time: 3 }), ...numbered)).toBe('abc');
+  });
+
+  test("a call that only a hook reported sits between its neighbours, on the agent's clock", () => {
+    const hooks = ['a', 'b', 'c'].map((id) => report({ source: 'hook', id }));
+    expect(idsOf(...hooks, report({ id: 'a', time: 10 }), report({ id: 'c', time: 10.5 }))).toBe('abc');
+  });
+});
+
+test('tokens count once and are charged to the next step; prompts start turns; other actors get lanes', () => {
+  const run = reconcile([
+    { kind: 'prompt', id: 'p1', time: 0 },
+    { kind: 'usage', id: 'log-1', reporter: 'log', time: 1, tokens_in: 100 },
+    { kind: 'usage', id: 'span-1', reporter: 'span', time: 2, tokens_in: 100, cost_usd: 0.5 },
+    report({ id: 'a', time: 3, actor: 'main' }),
+    { kind: 'prompt', id: 'p2', time: 4 },
+    report({ id: 'b', time: 5, actor: 'scout' }),
+    { kind: 'usage', id: 'last', time: 6, tokens_in: 7 },
+    { kind: 'usage', id: 'last', time: 6, tokens_in: 7 },
+  ]);
+  expect(run.steps).toMatchObject([
+    { turn: 'p1', lane: undefined, tokens_in: 100, cost_usd: 0.5 },
+    { turn: 'p2', lane: 'scout', tokens_in: undefined },
+  ]);
+  expect(spentBy(run)).toEqual({ tokens_in: 107, cost_usd: 0.5 });
+});
+
+const maybe = (arbitrary) => fc.option(arbitrary, { nil: undefined });
+const drift = fc.constantFrom(0, 0, 0, 0, 0, 0, 0, -1, -3);
+const entryAt = fc.oneof(
+  {
+    weight: 4,
+    arbitrary: fc
+      .record({
+        drift,
+        again: drift,
+        source: fc.constantFrom('log', 'log', 'log', 'span'),
+        actor: maybe(fc.constantFrom('m', 's')),
+      })
+      .map(
+        ({ drift, again, ...fields }) =>
+          (i, numbered) =>
+            report({
+              ...fields,
+              id: `c${i + again}`,
+              time: i + drift,
+              seq: numbered ? i + again : undefined,
+            }),
+      ),
+  },
+  fc
+    .record({ drift, reporter: fc.constantFrom('a', 'a', 'a', 'b'), tokens_in: fc.nat(2) })
+    .map(({ drift, ...fields }) => (i) => ({ kind: 'usage', id: `u${i}`, time: i + drift, ...fields })),
+  drift.map((drift) => (i) => ({ kind: 'prompt', id: `p${i}`, time: i + drift })),
+);
+const entries = fc
+  .tuple(fc.array(entryAt, { maxLength: 14 }), fc.boolean())
+  .map(([makers, numbered]) => makers.map((make, i) => make(i, numbered)));
+
+test('shuffling and resending change nothing', () => {
+  const shuffledToo = entries.chain((all) =>
+    fc.tuple(fc.constant(all), fc.shuffledSubarray([...all, ...all], { minLength: 2 * all.length })),
+  );
+  fc.assert(
+    fc.property(shuffledToo, ([all, mixed]) => {
+      expect(reconcile(mixed).steps).toEqual(reconcile(all).steps);
+    }),
+    { seed: 1, numRuns: 1000 },
+  );
+});
+
+test('a ledger fed in batches agrees with reconciling everything at once', () => {
+  fc.assert(
+    fc.property(entries, fc.integer({ min: 1, max: 4 }), (all, size) => {
+      const ledger = new Ledger();
+      const stored = [];
+      let steps = [];
+      for (let at = 0; at < all.length; at += size) {
+        const batch = all.slice(at, at + size);
+        let revision = ledger.take(batch);
+        if (!revision) {
+          ledger.recall([...stored]);
+          revision = ledger.take(batch);
+        }
+        stored.push(...revision.entries);
+        steps = [...steps.slice(0, revision.from), ...revision.steps];
+      }
+      expect(steps).toEqual(reconcile(all).steps);
+      expect(ledger.spent).toEqual(spentBy(reconcile(all)));
+    }),
+    { seed: 2, numRuns: 5000 },
+  );
+});
+
+test('steps in order never need the history', () => {
+  const ledger = new Ledger();
+  for (let i = 0; i < 50; i++) {
+    const batch = [
+      { kind: 'usage', id: `u${i}`, time: 2 * i, tokens_in: 1 },
+      report({ id: `c${i}`, time: 2 * i + 1 }),
+    ];
+    expect(ledger.take(batch)).toMatchObject({ from: i, steps: [{ tokens_in: 1 }] });
+  }
+});
+
+test('of two claims the strong one wins, then the earlier; a label beats both', () => {
+  const claims = [
+    { kind: 'info', info: { agent: 'service' }, weak: true, time: 1 },
+    { kind: 'info', info: { agent: 'main', attributes: { branch: 'b' }, outcome: 1 }, time: 5 },
+    { kind: 'info', info: { agent: 'helper', attributes: { branch: 'a' } }, time: 9 },
+    { kind: 'outcome', outcome: 0.5, time: 2 },
+    { kind: 'outcome', outcome: 0, time: 3 },
+  ];
+  fc.assert(
+    fc.property(fc.shuffledSubarray(claims, { minLength: claims.length }), (mixed) => {
+      const declared = noDeclarations();
+      for (const claim of mixed) declare(declared, claim);
+      expect(declared.info).toEqual({ agent: 'main', attributes: { branch: 'b' }, outcome: 0 });
+    }),
+    { seed: 3 },
+  );
+});
