@@ -14,6 +14,8 @@ export interface Thread<Mark> {
   readonly from: Mark;
 }
 
+export const NO_THREADS: readonly never[] = [];
+
 /**
  * Thompson's automaton for one sequence. All matches under way move together and no state is visited
  * twice, so a step costs at most the automaton's size, however long the run.
@@ -43,12 +45,13 @@ export class Automaton {
     step: SignedStep,
     position: number,
     mark: Mark,
-  ): Thread<Mark>[] {
+  ): readonly Thread<Mark>[] {
     this.round++;
     const moved: Thread<Mark>[] = [];
     for (const thread of threads) this.move(thread.state, thread.from, step, position, moved);
     this.move(this.entry, mark, step, position, moved);
-    return moved;
+    // Every live run keeps its threads, and a copy sheds the room that `push` reserves.
+    return moved.length === 0 ? NO_THREADS : moved.slice();
   }
 
   isComplete(thread: Thread<unknown>): boolean {

@@ -16,6 +16,7 @@ export const FIELDS = new Map<string, (step: SignedStep) => readonly string[]>([
   ['tool', (step) => [step.step.tool, ...keyValues(step, 'TOOL:')]],
   ['file', (step) => step.files.flatMap(pathEndings)],
   ['cmd', (step) => keyValues(step, 'CMD:')],
+  ['text', (step) => [step.step.call.excerpt ?? '']],
   ['result', (step) => keyValues(step, 'OBS:')],
   ['key', (step) => step.keys],
 ]);

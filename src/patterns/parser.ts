@@ -36,6 +36,8 @@ export class Parser {
   /** `clause and clause` */
   pattern(): Syntax {
     const clauses = this.separated(/and\b/y, () => this.clause());
+    const excess = clauses[PATTERN_LIMITS.clauses];
+    if (excess) this.scanner.fail(`over ${PATTERN_LIMITS.clauses} clauses`, excess.at);
     if (!this.scanner.done) this.scanner.fail('this ")" closes nothing');
     return { clauses, ...this.uses };
   }

@@ -1,5 +1,5 @@
 import type { SignedStep } from '../domain/step.ts';
-import { Automaton, type Thread } from './automaton.ts';
+import { Automaton, NO_THREADS, type Thread } from './automaton.ts';
 import { Parser } from './parser.ts';
 import { Scanner } from './scanner.ts';
 import { PATTERN_LIMITS, type StepTest, type Syntax, singleStep } from './syntax.ts';
@@ -13,7 +13,7 @@ export interface Progress<Mark> {
   /** Steps taken, without those that the pattern skips. */
   seen: number;
   /** For each clause, its matches under way and whether one was ever complete. */
-  readonly threads: Thread<Mark>[][];
+  readonly threads: (readonly Thread<Mark>[])[];
   readonly found: boolean[];
 }
 
@@ -44,7 +44,7 @@ export function compileStepTest(text: string, origin: string): StepTest {
 }
 
 export function startMatching<Mark>(pattern: Pattern): Progress<Mark> {
-  return { seen: 0, threads: pattern.clauses.map(() => []), found: pattern.clauses.map(() => false) };
+  return { seen: 0, threads: pattern.clauses.map(() => NO_THREADS), found: pattern.clauses.map(() => false) };
 }
 
 /**

@@ -34,6 +34,7 @@ export interface Syntax {
 
 export const PATTERN_LIMITS = {
   characters: 2000,
+  clauses: 10,
   nesting: 20,
   /** States of a clause's automaton, in which repeats are written out. */
   states: 1000,

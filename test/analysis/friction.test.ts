@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { normalise } from '../../src/analysis/friction/cause.ts';
+import { normalise } from '../../src/analysis/friction/error-line.ts';
 import { report } from '../../src/analysis/friction/report.ts';
 import { parseConfig } from '../../src/config/config.ts';
 import { signRun } from '../../src/signature/signer.ts';
@@ -59,6 +59,15 @@ test('a call that works on a plain retry is flaky', () => {
     bash('curl registry.test', 'ok'),
   ];
   expect(friction([[steps], [steps]]).items).toMatchObject([{ kind: 'network', flaky: true }]);
+});
+
+test('a missing path is one item, whichever command missed it', () => {
+  const steps = [
+    bash('ls build/', 'ls: build/: No such file or directory', 1),
+    bash('ls app/build', "ls: cannot access 'app/build': No such file or directory", 2),
+    bash('python a.py', "FileNotFoundError: [Errno 2] No such file or directory: '/srv/build'", 1),
+  ];
+  expect(friction(steps.map((step) => [[step]])).items).toMatchObject([{ error: 'build', runs: 3 }]);
 });
 
 test('still counts when no output is kept', () => {

@@ -65,6 +65,12 @@ describe('loop', () => {
 });
 
 describe('repeated_error', () => {
+  const refusedEdit = (n, file_path) => ({
+    tool: 'Edit',
+    args: { file_path, old_string: `rate = ${n}`, new_string: 'rate' },
+    output: 'String to replace not found in file.',
+    failed: true,
+  });
   const spaced = (gaps) => [
     failing(),
     ...gaps.flatMap((gap, n) => [...times(gap, (m) => read(n * 9 + m)), failing()]),
@@ -73,6 +79,8 @@ describe('repeated_error', () => {
   test.each([
     ['edits that do not help', times(20, (n) => [failing(), edit(n)]), [6]],
     ['edits that do', times(6, (n) => [failing(9 - n), edit(n)]), []],
+    ['one edit refused in new ways', times(5, (n) => refusedEdit(n, 'a.py')), [3]],
+    ['edits refused in different files', times(5, (n) => refusedEdit(n, `m${n}.py`)), []],
     ['nothing else tried', times(6, () => failing()), []],
     ['only waiting between', times(5, () => [failing(), bash('sleep 5')]), []],
     ['four times in 15 steps', spaced([4, 4, 3]), [14]],

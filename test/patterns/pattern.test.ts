@@ -72,6 +72,7 @@ describe('a mistake', () => {
     ['edit within 3', 'expected "first"'],
     ['((edit{100}){100}){100}', 'lower a count'],
     [`${'('.repeat(21)}edit${')'.repeat(21)}`, 'nested groups'],
+    [`edit${' and edit'.repeat(10)}`, 'over 10 clauses'],
     ['edit '.repeat(401), 'may have 2000 characters'],
   ])('%#: is explained', (pattern, message) => {
     expect(() => compilePattern(pattern)).toThrow(message);

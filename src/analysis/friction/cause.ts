@@ -1,6 +1,8 @@
 import type { ErrorKind } from '../../domain/facts.ts';
-import type { Friction } from '../../domain/step.ts';
+import type { Friction, SignedStep } from '../../domain/step.ts';
 import { quote } from '../../engine/quote.ts';
+import { baseName } from '../../signature/paths.ts';
+import { missingPath, normalise } from './error-line.ts';
 
 interface Remedy {
   /** The environment is at fault, so that two runs of even one task make a case. */
@@ -20,7 +22,7 @@ export const REMEDIES: Readonly<Record<Exclude<ErrorKind, 'test_failure'>, Remed
   network: environment((what) => `Make the host reachable, or say that it is not: ${what}`),
   timeout: environment((what) => `Allow more time, or offer a quicker command: ${what}`),
   resources: environment((what) => `Free or raise the resource: ${what}`),
-  missing_file: habit((what) => `Provide the file, or say where it is: ${what}`),
+  missing_file: habit((what) => `Provide the path ${what}, or say where it is`),
   edit_rejected: habit((what) => `Explain the edit tool better: ${what}`),
   syntax: habit((what) => `Check the language version and the quoting: ${what}`),
   exception: habit((what) => `Fix the set-up, or say how to avoid ${what}`),
@@ -31,41 +33,35 @@ export interface Cause {
   /** Equal for failures that one fix would end. */
   readonly key: string;
   readonly kind: keyof typeof REMEDIES;
-  /** The missing command or module, else the normalised error. Null if output was not kept. */
+  /** The missing command, module or file, else the normalised error. Null if output was not kept. */
   readonly error: string | null;
 }
 
-const LOG_PREFIX = /^(?:E {1,8}|(?:\S{0,40}\/)?(?:ba|z|da)?sh: (?:line \d+: |\d+: )?)/;
-const FOLDERS = /(?<![\w.:/~-])[\w.~-]{0,60}(?:\/[\w.@+-]{1,80}){1,20}\/(?=[\w.])/g;
-const NUMBER = /\b(?:0x[\da-f]+|(?=[a-f]{0,40}\d)[\da-f]{7,40}|\d+(?:\.\d+){0,3})\b/gi;
-const STATUS_CODE = /^[45]\d\d$/;
-
-/** The line without what differs from one run to the next: folders, numbers and ids. */
-export function normalise(line: string): string {
-  return line
-    .replace(LOG_PREFIX, '')
-    .replace(FOLDERS, '…/')
-    .replace(NUMBER, (number, at: number, text: string) =>
-      STATUS_CODE.test(number) && /http|status|returned error/i.test(text.slice(0, at)) ? number : 'N',
-    )
-    .replace(/\s+/g, ' ');
-}
-
-export function causeOf({ kind, subject, line, digest }: Friction): Cause | undefined {
-  // A bare `AssertionError` recurs everywhere, and is never the same fault.
-  if (kind === 'test_failure' || (line !== undefined && !line.includes(' ') && kind === 'exception')) {
-    return undefined;
-  }
+function missingThing({ kind, subject, line = '' }: Friction, files: readonly string[]): string | undefined {
+  if (kind === 'missing_command') return subject;
   // "Cannot import name" lacks a name within a module, which no install by that name provides.
-  if (kind === 'missing_module' && line && (!subject || line.includes('import name'))) {
-    return causeOf({ kind: 'exception', line, digest });
-  }
-  const missing = kind === 'missing_command' || kind === 'missing_module' ? subject : undefined;
-  const error = missing ?? (line === undefined ? null : normalise(line));
-  return { key: `${kind} ${error ?? digest}`, kind, error };
+  if (kind === 'missing_module') return line.includes('import name') ? undefined : subject;
+  const path = missingPath(line) ?? files[0];
+  return path && baseName(path.replace(/\/$/, ''));
 }
 
-export function todoFor({ kind, error }: Cause, flaky: boolean): string {
-  const what = error === null ? '(its text was not kept)' : quote(error, 110);
+export function causeOf({ friction, failed, files }: SignedStep): Cause | undefined {
+  if (!friction || friction.kind === 'test_failure') return undefined;
+  const { kind, line, digest } = friction;
+  // A vague error in a step that went on is a warning. A bare `AssertionError` is never the same fault.
+  const vague = kind === 'other' || kind === 'exception';
+  if (vague && (!failed || /^\w*Error$/.test(line ?? ''))) return undefined;
+  if (line === undefined) return { key: digest, kind, error: null };
+  const lacks = kind.startsWith('missing_');
+  const missing = lacks && missingThing(friction, files);
+  if (missing) return { key: `${kind} ${missing}`, kind, error: missing };
+  const error = normalise(line);
+  return { key: error, kind: lacks ? 'other' : kind, error };
+}
+
+/** `source` is the program or tool that most often gave the error. */
+export function todoFor({ kind, error }: Cause, source: string, flaky: boolean): string {
+  const text = error === null ? '(text not kept)' : quote(error, 100);
+  const what = error !== null && kind.startsWith('missing_') ? text : `${text} from ${quote(source, 40)}`;
   return flaky ? `Make the tool reliable, since a plain retry works: ${what}` : REMEDIES[kind].todo(what);
 }

@@ -51,6 +51,12 @@ function recurs(snags: readonly Snag[], least: number): boolean {
   return new Set(snags.map(({ run }) => (environment ? run : taskOf(run)))).size >= least;
 }
 
+function commonestSource(snags: readonly Snag[]): string {
+  const steps = snags.map(({ run, index }) => run.steps[index]!.step);
+  const sources = [...tally(steps.map(({ call, tool }) => call.command ?? tool))];
+  return sources.reduce((best, source) => (source[1] > best[1] ? source : best))[0];
+}
+
 function itemOf(snags: readonly Snag[], runsLookedAt: number): FrictionItem {
   const { cause } = snags[0]!;
   const firsts = [...groupBy(snags, ({ run }) => run).values()].map(([first]) => first!);
@@ -58,7 +64,7 @@ function itemOf(snags: readonly Snag[], runsLookedAt: number): FrictionItem {
   const flaky = share(snags, ({ passed_on_retry }) => passed_on_retry) >= 0.5;
   const repositories = [...tally(firsts.map(({ run }) => repositoryName(run)))];
   return {
-    todo: todoFor(cause, flaky),
+    todo: todoFor(cause, commonestSource(snags), flaky),
     kind: cause.kind,
     error: cause.error,
     flaky,

@@ -40,7 +40,7 @@ function passedOnRetry({ step: { call }, failed }: SignedStep, ahead: readonly S
 
 export function snagsOf(run: SignedRun): Snag[] {
   return run.steps.flatMap((signed, index) => {
-    const cause = signed.friction && causeOf(signed.friction);
+    const cause = causeOf(signed);
     if (!cause) return [];
     const ahead = run.steps
       .slice(index + 1, index + 1 + STEPS_AHEAD)

@@ -1,4 +1,5 @@
 import type { RulesConfig } from '../../config/rules.ts';
+import type { SignedStep, StepError } from '../../domain/step.ts';
 import { quote } from '../quote.ts';
 import type { Rule } from './rule.ts';
 
@@ -20,11 +21,19 @@ interface Failures {
   varied: number;
 }
 
+/** A tool's "not found" reads the same for every file, so there the file is part of the failure. */
+function failureOf({ digest }: StepError, { step, friction, keys }: SignedStep): string {
+  const aboutFile =
+    !step.call.runs && (friction?.kind === 'missing_file' || friction?.kind === 'edit_rejected');
+  return aboutFile ? digest + keys.filter((key) => key.startsWith('FILE_PATH:')) : digest;
+}
+
 /** The same failure keeps coming back although the agent tries other things. */
 export function repeatedError({ times, window }: RulesConfig['repeated_error']): Rule<Failures> {
   return {
     start: () => ({ seen: 0, recent: [], attempt: '', varied: -1 }),
-    watch(failures, { signed: { step, atom, error } }) {
+    watch(failures, { signed }) {
+      const { step, atom, error } = signed;
       const position = failures.seen++;
       const attempt = step.call.digest ?? step.tool;
       if (atom !== 'wait' && attempt !== failures.attempt) {
@@ -33,8 +42,9 @@ export function repeatedError({ times, window }: RulesConfig['repeated_error']):
       }
       if (position - (failures.recent[0]?.position ?? position) >= window) failures.recent.shift();
       if (!error) return undefined;
-      const earlier = failures.recent.filter(({ digest }) => digest === error.digest);
-      const failure = { digest: error.digest, call: step.id, position, episode: earlier.at(-1)?.episode };
+      const digest = failureOf(error, signed);
+      const earlier = failures.recent.filter((failure) => failure.digest === digest);
+      const failure = { digest, call: step.id, position, episode: earlier.at(-1)?.episode };
       failures.recent = failures.recent.concat(failure);
       if (failure.episode !== undefined) return { kind: 'continued', first: failure.episode };
       const [first] = earlier;
