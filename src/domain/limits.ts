@@ -6,6 +6,8 @@ export const LIMITS = {
   nesting: 100,
   /** Spans or log records in one request. */
   records: 100_000,
+  /** Attributes, events, lists and objects in one request. */
+  values: 4_000_000,
   steps_per_run: 100_000,
   /** Characters in a run id, call id, tool or agent name, or attribute value. */
   name_length: 512,

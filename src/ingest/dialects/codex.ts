@@ -1,0 +1,135 @@
+import type { OtlpRecord, SpanEvent } from '../otlp/record.ts';
+import { sequenceOf, startOf } from './agent-log.ts';
+import type { Dialect, HookDialect, MappedCall, Role } from './dialect.ts';
+import type { RunFindings } from './findings.ts';
+import { resultOf, type ToolResult } from './tool-result.ts';
+import { asAmount, asFlag, asInteger, asName, asObject, asString, decoded, valueAt } from './values.ts';
+
+export const CODEX = 'codex';
+
+const TOOL_RESULT = 'codex.tool_result';
+const ROLES = new Map<string, Role>([
+  [TOOL_RESULT, 'tool'],
+  ['codex.sse_event', 'model'],
+  ['codex.websocket_event', 'model'],
+  ['codex.user_prompt', 'context'],
+  ['codex.conversation_starts', 'context'],
+]);
+
+/** In code mode the model writes scripts for these tools, and each call in a script is reported too. */
+const SCRIPT_TOOLS = new Set(['exec', 'wait']);
+const SHELL = 'exec_command';
+const PATCH = 'apply_patch';
+const MAIN_AGENT = '/root';
+
+const HEADER_START = /^(?:Chunk ID|Exit code|Wall time):/;
+const HEADER_END = '\nOutput:';
+const EXIT_LINE = /^(?:Process exited with code|Exit code:) (-?\d+)$/m;
+
+/** Output comes after a header of times and ids, or in older versions inside JSON. */
+function resultOfOutput(response: unknown): ToolResult {
+  const text = asString(response) ?? '';
+  const end = HEADER_START.test(text) ? text.indexOf(HEADER_END) : -1;
+  if (end >= 0) {
+    const exit_code = asInteger(EXIT_LINE.exec(text.slice(0, end))?.[1]);
+    return { output: text.slice(end + HEADER_END.length + 1), exit_code };
+  }
+  const wrapped = text.startsWith('{"output":') ? decoded(text) : undefined;
+  const exit_code = asInteger(valueAt(wrapped, 'metadata', 'exit_code'));
+  return exit_code === undefined ? resultOf(response) : { ...resultOf(wrapped), exit_code };
+}
+
+/** One call, from any of Codex's reports. Its flag is true even after a command failed, so only false counts. */
+export function codexCall(tool: string, args: unknown, response: unknown, success?: boolean): MappedCall {
+  const { output, exit_code, failed } = resultOfOutput(response);
+  const exited = exit_code === undefined ? undefined : exit_code !== 0;
+  return { tool, args: decoded(args) ?? undefined, output, exit_code, failed: success === false || (failed ?? exited) };
+}
+
+function toolOf({ attributes }: SpanEvent): string {
+  const tool = asName(attributes.get('tool_name')) ?? '';
+  const namespace = asString(attributes.get('tool_namespace')) ?? '';
+  return namespace.startsWith('mcp__') && !tool.startsWith('mcp__') ? `${namespace.replace(/__$/, '')}__${tool}` : tool;
+}
+
+/** Spans repeat the log's event, without its arguments and output. */
+function toolEventOf(record: OtlpRecord): SpanEvent | undefined {
+  if (record.source === 'log') return record;
+  return record.events.find((event) => event.attributes.get('event.name') === TOOL_RESULT);
+}
+
+function readTool(source: 'log' | 'span', event: SpanEvent, run: RunFindings): void {
+  const { attributes } = event;
+  const tool = toolOf(event);
+  if (SCRIPT_TOOLS.has(tool)) return;
+  const agent = asName(attributes.get('agent_name'));
+  run.call({
+    source,
+    id: asName(attributes.get('call_id')),
+    seq: sequenceOf(event.time, attributes.get('tool_result_seq')),
+    time: startOf(event),
+    lane: agent === MAIN_AGENT ? undefined : agent,
+    ...codexCall(tool, attributes.get('arguments'), attributes.get('output'), asFlag(attributes.get('success'))),
+    output_cut: asFlag(attributes.get('output_truncated')),
+  });
+}
+
+/** A response is logged twice, once with its figures, and has no id. */
+function readResponse({ attributes, time }: OtlpRecord, run: RunFindings): void {
+  const tokens_in = asAmount(attributes.get('input_token_count'));
+  const tokens_out = asAmount(attributes.get('output_token_count'));
+  run.usage({ id: `${time}-${tokens_in}-${tokens_out}`, time, tokens_in, tokens_out });
+}
+
+function isCodex({ name, origin, source }: OtlpRecord): boolean {
+  if (origin.scope.startsWith('codex_otel') || (source === 'log' && name.startsWith('codex.'))) return true;
+  return origin.service.startsWith(CODEX) && origin.resource.get('telemetry.sdk.language') === 'rust';
+}
+
+export const codex: Dialect = {
+  roleOf(record) {
+    if (!isCodex(record)) return undefined;
+    if (record.source === 'span') return toolEventOf(record) ? 'tool' : 'noise';
+    const role = ROLES.get(record.name) ?? 'noise';
+    return role === 'model' && !record.attributes.has('input_token_count') ? 'noise' : role;
+  },
+  runOf: (record) => asName(toolEventOf(record)?.attributes.get('conversation.id')),
+  read({ record, role }, run) {
+    const event = toolEventOf(record) ?? record;
+    if (role === 'tool') readTool(record.source, event, run);
+    else if (role === 'model') readResponse(record, run);
+    else if (record.name === 'codex.user_prompt') run.prompt(undefined, record.time);
+    run.presume({ agent: CODEX, model: asName(event.attributes.get('model')) }, record.time);
+  },
+};
+
+/** Hooks dress calls as Claude Code's, with a `command` for commands and patches alike. */
+function callOfHook(name: string, input: unknown, response: unknown): MappedCall {
+  const command = asString(asObject(input)?.command);
+  if (name === 'Bash' && command !== undefined) return codexCall(SHELL, { cmd: command }, response);
+  return codexCall(name, name === PATCH ? (command ?? input) : input, response);
+}
+
+export const codexHooks: HookDialect = {
+  agent: CODEX,
+  runOf: (payload) => asName(payload.session_id),
+  read(payload, run) {
+    run.presume({ model: asName(payload.model) });
+    switch (payload.hook_event_name) {
+      // A failed patch and a slow command are reported only before they run.
+      case 'PreToolUse':
+      case 'PostToolUse': {
+        const id = asName(payload.tool_use_id);
+        const call = callOfHook(asName(payload.tool_name) ?? '', payload.tool_input, payload.tool_response);
+        run.call({ source: 'hook', id, lane: asName(payload.agent_id), ...call });
+        return { call_id: id };
+      }
+      case 'UserPromptSubmit':
+        run.prompt(asName(payload.turn_id));
+        break;
+      case 'SessionEnd':
+        run.end();
+    }
+    return undefined;
+  },
+};

@@ -1,0 +1,40 @@
+import type { RawCall } from '../../domain/event.ts';
+import type { OtlpRecord } from '../otlp/record.ts';
+import type { RunFindings } from './findings.ts';
+import type { JsonObject } from './values.ts';
+
+/** What an agent's mapping makes of one call, whether a hook, a log, a span or a file reported it. */
+export type MappedCall = Pick<RawCall, 'tool' | 'args' | 'output' | 'exit_code' | 'failed'>;
+
+/** `noise` is known to say nothing of a run. `context` is neither a call nor a request, but may name the run. */
+export type Role = 'tool' | 'model' | 'agent' | 'context' | 'noise';
+
+/** A record that a dialect has recognised. */
+export interface Known {
+  readonly record: OtlpRecord;
+  readonly dialect: Dialect;
+  readonly role: Role;
+  readonly run_id?: string;
+}
+
+/** How one agent or framework speaks OTLP. */
+export interface Dialect {
+  /** Undefined for a record in another dialect. */
+  roleOf(record: OtlpRecord): Role | undefined;
+  runOf(record: OtlpRecord): string | undefined;
+  /** `ancestors` gives the recognised spans above this one in the same request, nearest first. */
+  read(known: Known, run: RunFindings, ancestors: () => Known[]): void;
+}
+
+/** The agent will show the reply to its model. `call_id` names the call to judge, by default the last. */
+export interface Opening {
+  readonly call_id?: string;
+}
+
+/** How one agent speaks through its hooks. */
+export interface HookDialect {
+  readonly agent: string;
+  runOf(payload: JsonObject): string | undefined;
+  /** Returns an opening if a note in the reply to this event would reach the model. */
+  read(payload: JsonObject, run: RunFindings): Opening | undefined;
+}

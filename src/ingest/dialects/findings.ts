@@ -1,0 +1,116 @@
+import type { Address, InfoClaim, RawCall, RawEvent, UsageReport } from '../../domain/event.ts';
+import { LIMITS } from '../../domain/limits.ts';
+import { Refusal } from '../../domain/refusal.ts';
+import type { RunInfo } from '../../domain/run.ts';
+import { USAGE_FIELDS } from '../../domain/step.ts';
+import type { RemarkCode } from './remarks.ts';
+
+type Remarker = (code: RemarkCode, detail?: string) => void;
+type Untimed<T> = Omit<T, 'kind' | 'time'> & { time?: number };
+
+const NAMES = ['task_id', 'benchmark', 'agent', 'scaffold', 'model'] as const;
+
+const tooLong = (name: string | undefined): boolean => name !== undefined && name.length > LIMITS.name_length;
+
+function checkName(what: string, name: string | undefined): void {
+  if (tooLong(name)) throw new Refusal('invalid', `${what} is longer than ${LIMITS.name_length} characters`);
+}
+
+/** Gathers what one request says of one run. A report past a limit is refused here, by itself. */
+export class RunFindings {
+  readonly #address: Address;
+  readonly #events: RawEvent[] = [];
+  readonly #strong: InfoClaim = { kind: 'info', info: {} };
+  readonly #weak: InfoClaim = { kind: 'info', info: {}, weak: true };
+  #ended = false;
+  readonly remark: Remarker;
+
+  constructor(address: Address, remark: Remarker) {
+    checkName('the run id', address.run_id ?? address.trace_id);
+    this.#address = address;
+    this.remark = remark;
+  }
+
+  call(call: Omit<RawCall, 'kind'>): void {
+    if (call.tool === '' && !call.supplement) throw new Refusal('invalid', 'a tool call names no tool');
+    checkName("a tool's name", call.tool);
+    checkName('a call id', call.id);
+    checkName("a call's span id", call.link);
+    checkName('a lane', call.lane);
+    checkName('a turn', call.turn);
+    this.#events.push(Object.assign(call, this.#address, { kind: 'call' as const }));
+    if (!call.supplement) this.remark('calls');
+  }
+
+  /** Reports that state no figure are left out. */
+  usage(usage: Untimed<UsageReport>): void {
+    if (USAGE_FIELDS.every((field) => usage[field] === undefined)) return;
+    checkName('a request id', usage.id);
+    this.#events.push({ ...usage, ...this.#address, kind: 'usage', time: usage.time ?? Date.now() });
+  }
+
+  prompt(id: string | undefined, time: number = Date.now()): void {
+    checkName('a prompt id', id);
+    this.#events.push({ ...this.#address, kind: 'prompt', id: id ?? `prompt-${time}`, time });
+  }
+
+  outcome(outcome: number, time: number = Date.now()): void {
+    this.#events.push({ ...this.#address, kind: 'outcome', outcome, time });
+  }
+
+  end(): void {
+    this.#ended = true;
+  }
+
+  /** Something declared outright. */
+  claim(info: RunInfo, time: number = Date.now()): void {
+    this.#merge(this.#strong, info, time);
+  }
+
+  /** A stand-in, which any claim beats. */
+  presume(info: RunInfo, time: number = Date.now()): void {
+    this.#merge(this.#weak, info, time);
+  }
+
+  /** Claims come first, so that the run's agent is known at its first step. */
+  events(): RawEvent[] {
+    const claims = [this.#strong, this.#weak].filter((claim) => claim.time !== undefined);
+    const end: RawEvent[] = this.#ended ? [{ ...this.#address, kind: 'end' }] : [];
+    return [...claims.map((claim) => ({ ...claim, ...this.#address })), ...this.#events, ...end];
+  }
+
+  /** Of two names the earlier stands, and of two totals the greater. */
+  #merge(claim: InfoClaim, info: RunInfo, time: number): void {
+    const held = claim.info;
+    const earlier = time < (claim.time ?? Infinity);
+    let said = false;
+    const settle = <T>(standing: T | undefined, value: T | undefined): T | undefined => {
+      said ||= value !== undefined;
+      return earlier ? (value ?? standing) : (standing ?? value);
+    };
+    for (const field of NAMES) held[field] = settle(held[field], this.#fitting(info[field]));
+    held.task_text = settle(held.task_text, info.task_text);
+    held.outcome = settle(held.outcome, info.outcome);
+    for (const field of USAGE_FIELDS) {
+      const amount = info[field];
+      if (amount !== undefined) held[field] = settle(undefined, Math.max(amount, held[field] ?? 0));
+    }
+    for (const [name, value] of Object.entries(info.attributes ?? {})) {
+      const attributes: Record<string, string> = held.attributes ?? Object.create(null);
+      const settled = settle(attributes[name], this.#fitting(name) && this.#fitting(value));
+      if (!settled || settled === attributes[name]) continue;
+      if (name in attributes || Object.keys(attributes).length < LIMITS.attributes_per_run) {
+        attributes[name] = settled;
+      }
+      held.attributes = attributes;
+    }
+    if (said && earlier) claim.time = time;
+  }
+
+  /** A name that is too long is left out, since the step beside it is worth keeping. */
+  #fitting(name: string | undefined): string | undefined {
+    if (!tooLong(name)) return name;
+    this.remark('long_value');
+    return undefined;
+  }
+}

@@ -1,0 +1,163 @@
+import { readTime } from '../../domain/time.ts';
+import type { OtlpRecord } from '../otlp/record.ts';
+import { startOf } from './agent-log.ts';
+import type { Dialect, HookDialect, MappedCall, Role } from './dialect.ts';
+import type { RunFindings } from './findings.ts';
+import { resultOf, type ToolResult } from './tool-result.ts';
+import { asAmount, asFlag, asInteger, asList, asName, asObject, asString, decoded, firstOf, total, valueAt } from './values.ts';
+
+export const GEMINI_CLI = 'gemini-cli';
+
+const ROLES = new Map<string, Role>([
+  ['gemini_cli.tool_call', 'tool'],
+  ['gemini_cli.api_response', 'model'],
+  ['gemini_cli.user_prompt', 'context'],
+  ['tool_call', 'tool'],
+  ['llm_call', 'model'],
+]);
+
+const ARGUMENTS_SWITCH = 'Set telemetry.logPrompts to true, or add the hooks.';
+const OUTPUT_SWITCH = 'Set telemetry.traces and telemetry.logPrompts to true, or add the hooks.';
+
+const SHELL = 'run_shell_command';
+const OPENING = '<untrusted_context>\n';
+const CLOSING = '\n</untrusted_context>';
+const FOOTER_LINE = /^(Exit Code|Signal|Background PIDs|Process Group PGID): (.*)$/;
+
+/** The tool's own words, without the wrapper and without what hooks have added. */
+function unwrapped(text: string): string {
+  const note = text.lastIndexOf('\n\n<hook_context>');
+  const own = note < 0 ? text : text.slice(0, note);
+  if (!own.startsWith(OPENING)) return own;
+  return own.slice(OPENING.length, own.endsWith(CLOSING) ? -CLOSING.length : undefined);
+}
+
+/** A command's output ends in lines about its process. They give an exit code only if it is not 0. */
+function resultOfCommand(text: string): ToolResult {
+  const lines = text.replace(/^Output: /, '').split('\n');
+  const footer = new Map<string, string>();
+  for (let line = FOOTER_LINE.exec(lines.at(-1)!); line; line = FOOTER_LINE.exec(lines.at(-1) ?? '')) {
+    if (footer.has(line[1]!)) break;
+    footer.set(line[1]!, line[2]!);
+    lines.pop();
+  }
+  const exit_code = asInteger(footer.get('Exit Code'));
+  const killed = (footer.get('Signal') ?? '(none)') !== '(none)';
+  return { output: lines.join('\n'), exit_code, failed: footer.size === 0 ? undefined : killed || Boolean(exit_code) };
+}
+
+/** One call, from any of Gemini CLI's reports. Its flag is true even after a command failed. */
+export function geminiCall(tool: string, args: unknown, response: unknown, success?: boolean): MappedCall {
+  const text = resultOf(response).output;
+  const output = text && unwrapped(text);
+  const result = tool === SHELL && output ? resultOfCommand(output) : { output };
+  const trusted = tool === SHELL || success === undefined ? result.failed : false;
+  return { tool, args: args ?? undefined, ...result, failed: success === false || trusted };
+}
+
+function readToolLog(log: OtlpRecord, run: RunFindings): void {
+  const { attributes } = log;
+  const tool = asName(attributes.get('function_name')) ?? '';
+  const args = asObject(decoded(attributes.get('function_args')));
+  const call = geminiCall(tool, args, attributes.get('error'), asFlag(attributes.get('success')));
+  call.exit_code ??= asInteger(valueAt(decoded(attributes.get('metadata')), 'exitCode'));
+  // The switch that gives arguments gives the code of a failed command too.
+  if (args !== undefined) call.failed ||= Boolean(call.exit_code);
+  run.call({ source: 'log', link: log.span_id, time: startOf(log), ...call });
+  if (args === undefined) run.remark('no_arguments', ARGUMENTS_SWITCH);
+}
+
+/** The start of a response, from JSON that was cut. */
+function salvageOutput(json: string): string | undefined {
+  const mark = /"response":\{"(?:output|error)":"/.exec(json);
+  if (!mark) return undefined;
+  const start = mark.index + mark[0].length;
+  let end = start;
+  while (end < json.length && json[end] !== '"') end += json[end] === '\\' ? 2 : 1;
+  const whole = end < json.length ? json.slice(start, end) : json.slice(start, json.lastIndexOf('\\'));
+  return asString(decoded(`"${whole}"`));
+}
+
+function responseOf(completed: unknown): unknown {
+  const [part] = asList(valueAt(completed, 'response', 'responseParts'));
+  const response = asObject(valueAt(part, 'functionResponse', 'response'));
+  return response?.output ?? response?.error;
+}
+
+function readToolSpan(span: OtlpRecord, run: RunFindings): void {
+  const { attributes } = span;
+  const request = decoded(attributes.get('gen_ai.input.messages'));
+  const json = asString(attributes.get('gen_ai.output.messages'));
+  const completed = asObject(decoded(json));
+  const cut = json !== undefined && completed === undefined;
+  const status = completed?.status ?? /^\{"status":"(\w+)"/.exec(json ?? '')?.[1];
+  const response = cut ? salvageOutput(json) : responseOf(completed);
+  const tool = asName(attributes.get('gen_ai.tool.name')) ?? '';
+  run.call({
+    source: 'span',
+    id: asName(attributes.get('gen_ai.tool.call_id')),
+    link: span.parent_id,
+    time: span.time,
+    ...geminiCall(tool, valueAt(request, 'args'), response, status === undefined ? undefined : status === 'success'),
+    output_cut: cut,
+  });
+  if (json === undefined) run.remark('no_output', OUTPUT_SWITCH);
+}
+
+/** The log and the span of one request share no id. */
+function readRequest({ source, attributes, span_id, time }: OtlpRecord, run: RunFindings): void {
+  const tokens_in = asAmount(firstOf(attributes, ['input_token_count', 'gen_ai.usage.input_tokens']));
+  const spoken = firstOf(attributes, ['output_token_count', 'gen_ai.usage.output_tokens']);
+  run.usage({
+    id: source === 'span' && span_id ? span_id : `${time}-${tokens_in}`,
+    reporter: source,
+    time,
+    tokens_in,
+    tokens_out: total(spoken, attributes.get('thoughts_token_count')),
+  });
+  // Routing, summaries and subagents go to other models.
+  const model = asName(firstOf(attributes, ['model', 'gen_ai.request.model']));
+  if (attributes.get('role') === 'main') run.claim({ model }, time);
+  else run.presume({ model }, time);
+}
+
+export const geminiCli: Dialect = {
+  roleOf({ name, origin }) {
+    const served = origin.service === GEMINI_CLI && ROLES.has(name);
+    const ours = served || origin.scope === GEMINI_CLI || name.startsWith('gemini_cli.');
+    return ours ? (ROLES.get(name) ?? 'noise') : undefined;
+  },
+  runOf: ({ attributes, origin }) =>
+    asName(firstOf(attributes, ['session.id', 'gen_ai.conversation.id']) ?? origin.resource.get('session.id')),
+  read({ record, role }, run) {
+    if (role === 'model') readRequest(record, run);
+    else if (role === 'context') run.prompt(undefined, record.time);
+    else if (record.source === 'log') readToolLog(record, run);
+    else readToolSpan(record, run);
+    // Its `service.version` is that of Node.
+    run.presume({ agent: GEMINI_CLI }, record.time);
+  },
+};
+
+export const geminiCliHooks: HookDialect = {
+  agent: GEMINI_CLI,
+  runOf: (payload) => asName(payload.session_id),
+  read(payload, run) {
+    const time = readTime(payload.timestamp);
+    switch (payload.hook_event_name) {
+      case 'AfterTool': {
+        const { llmContent, error } = asObject(payload.tool_response) ?? {};
+        const response = valueAt(error, 'message') ?? llmContent ?? error;
+        run.call({ source: 'hook', time, ...geminiCall(asName(payload.tool_name) ?? '', payload.tool_input, response, !error) });
+        // The agent drops a note to a call that failed, though not to a command's bad exit.
+        return error ? undefined : {};
+      }
+      case 'BeforeAgent':
+        run.prompt(undefined, time);
+        break;
+      case 'SessionEnd':
+        run.end();
+    }
+    return undefined;
+  },
+};

@@ -1,0 +1,67 @@
+import type { Reading } from '../../domain/reading.ts';
+import { Refusal } from '../../domain/refusal.ts';
+import type { RunInfo } from '../../domain/run.ts';
+import { tooDeep } from '../otlp/record.ts';
+import { claudeCodeHooks } from './claude-code.ts';
+import { codexHooks } from './codex.ts';
+import type { HookDialect, Opening } from './dialect.ts';
+import { RunFindings } from './findings.ts';
+import { geminiCliHooks } from './gemini-cli.ts';
+import { openCodeHooks } from './opencode.ts';
+import { Remarks } from './remarks.ts';
+import { declaredAttribute } from './run-info.ts';
+import { NOTE_MARK } from './tool-result.ts';
+import { asName, asObject, nestsTooDeep } from './values.ts';
+
+const HOOK_DIALECTS: readonly HookDialect[] = [claudeCodeHooks, codexHooks, geminiCliHooks, openCodeHooks];
+
+export const HOOK_AGENTS = HOOK_DIALECTS.map((dialect) => dialect.agent);
+
+const ATTRIBUTES = ['repository', 'branch', 'commit', 'team', 'user', 'version'];
+
+/** What a collector knows and the agent does not say, from the hook's query string. */
+export type HookContext = Readonly<Record<string, string | undefined>>;
+
+export interface HookReading extends Reading {
+  readonly run_id: string;
+  /** The agent's name for the event. */
+  readonly event: string;
+  readonly opening?: Opening;
+}
+
+function infoOf(context: HookContext): RunInfo {
+  const pairs = ATTRIBUTES.flatMap((name) => {
+    const value = context[name];
+    return value ? [[name, declaredAttribute(name, value)]] : [];
+  });
+  return { agent: asName(context.agent), task_id: asName(context.task), attributes: Object.fromEntries(pairs) };
+}
+
+/** What one of an agent's own hook payloads says. */
+export function readHook(agent: string, body: unknown, context: HookContext = {}): HookReading {
+  const dialect = HOOK_DIALECTS.find((known) => known.agent === agent);
+  if (!dialect) throw new Refusal('not_found', `hooks are read for ${HOOK_AGENTS.join(', ')}`);
+  const payload = asObject(body);
+  const event = asName(payload?.hook_event_name);
+  const run_id = payload && dialect.runOf(payload);
+  if (!payload || event === undefined || run_id === undefined) {
+    throw new Refusal('invalid', `expected a hook payload of ${agent}, with hook_event_name and a session id`);
+  }
+  if (nestsTooDeep(payload)) throw tooDeep();
+
+  const remarks = new Remarks();
+  const run = new RunFindings({ run_id }, (code, detail) => remarks.add(agent, code, detail));
+  const opening = dialect.read(payload, run);
+  run.claim(infoOf(context));
+  run.presume({ agent });
+  const events = run.events();
+  if (!events.some(({ kind }) => kind === 'call')) run.remark('context');
+  return { run_id, event, opening, events, remarks: remarks.list() };
+}
+
+/** The reply that puts a note before the model. The three CLIs and the OpenCode plugin read the same. */
+export function hookReply(event: string, note: string | undefined): object {
+  if (!note) return {};
+  const additionalContext = note.startsWith(NOTE_MARK) ? note : `${NOTE_MARK} ${note}`;
+  return { hookSpecificOutput: { hookEventName: event, additionalContext } };
+}

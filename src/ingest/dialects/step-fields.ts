@@ -1,0 +1,34 @@
+import { checked } from '../../domain/checked.ts';
+import type { RawCall } from '../../domain/event.ts';
+import { factsSchema } from '../../domain/facts.ts';
+import type { Fields } from '../otlp/record.ts';
+import { asAmount, asFlag, asName, asNumber, asString, decoded } from './values.ts';
+
+/** A run-file step's fields that the GenAI conventions have no name for. */
+export const STEP_KEYS = {
+  seq: 'trapline.step.seq',
+  failed: 'trapline.step.failed',
+  output_tail: 'trapline.step.output_tail',
+  thought: 'trapline.step.thought',
+  lane: 'trapline.step.lane',
+  turn: 'trapline.step.turn',
+  tokens_in: 'trapline.step.tokens_in',
+  tokens_out: 'trapline.step.tokens_out',
+  cost_usd: 'trapline.step.cost_usd',
+  facts: 'trapline.step.facts',
+} as const;
+
+/** Adds what a tool span's `trapline.step.*` attributes declare. */
+export function addStepFields(call: Omit<RawCall, 'kind'>, fields: Fields): void {
+  call.seq = asNumber(fields.get(STEP_KEYS.seq));
+  call.failed = asFlag(fields.get(STEP_KEYS.failed)) ?? call.failed;
+  call.output_tail = asString(fields.get(STEP_KEYS.output_tail));
+  call.thought = asString(fields.get(STEP_KEYS.thought));
+  call.lane = asName(fields.get(STEP_KEYS.lane)) ?? call.lane;
+  call.turn = asName(fields.get(STEP_KEYS.turn)) ?? call.turn;
+  call.tokens_in = asAmount(fields.get(STEP_KEYS.tokens_in));
+  call.tokens_out = asAmount(fields.get(STEP_KEYS.tokens_out));
+  call.cost_usd = asAmount(fields.get(STEP_KEYS.cost_usd));
+  const facts = decoded(fields.get(STEP_KEYS.facts));
+  if (facts !== undefined) call.facts = checked(factsSchema, facts, STEP_KEYS.facts);
+}

@@ -1,0 +1,76 @@
+import { LIMITS } from '../../domain/limits.ts';
+import { Refusal } from '../../domain/refusal.ts';
+
+export type Signal = 'traces' | 'logs';
+export type Encoding = 'protobuf' | 'json';
+
+/** OpenTelemetry attributes, with their values as plain JSON. */
+export type Fields = Pick<ReadonlyMap<string, unknown>, 'get' | 'has' | 'keys'>;
+
+export const NO_FIELDS: Fields = new Map();
+
+/** Who made a record. Records of one scope share this object. */
+export interface Origin {
+  readonly resource: Fields;
+  readonly service: string;
+  readonly scope: string;
+}
+
+export interface SpanEvent {
+  readonly name: string;
+  readonly time?: number;
+  readonly attributes: Fields;
+}
+
+/**
+ * A span or a log record, whichever encoding brought it. Attribute values are decoded when
+ * read, so a record that is told apart by its name costs little.
+ */
+export interface OtlpRecord {
+  readonly source: 'span' | 'log';
+  readonly origin: Origin;
+  /** A span's name, or a log record's event name. */
+  readonly name: string;
+  /** Ids are in lower-case hex. */
+  readonly trace_id?: string;
+  readonly span_id?: string;
+  readonly parent_id?: string;
+  /** When the span began or the record was made, in milliseconds since the epoch. */
+  readonly time?: number;
+  /** The status message, possibly empty, if the span's status is an error. */
+  readonly error?: string;
+  readonly attributes: Fields;
+  readonly events: readonly SpanEvent[];
+}
+
+export const STATUS_ERROR = 2;
+
+export function originOf(resource: Fields): Omit<Origin, 'scope'> {
+  const service = resource.get('service.name');
+  return { resource, service: typeof service === 'string' ? service : '' };
+}
+
+/** An id that is empty or all zeros stands for none. */
+export function validId(hex: string): string | undefined {
+  return /[^0]/.test(hex) ? hex : undefined;
+}
+
+/** The attribute comes first, since Codex fills the record's own field with a source location. */
+export function eventNameOf(attributes: Fields, field: string): string {
+  const name = attributes.get('event.name');
+  return typeof name === 'string' ? name : field;
+}
+
+export function addRecord(records: OtlpRecord[], record: OtlpRecord): void {
+  if (records.push(record) <= LIMITS.records) return;
+  throw new Refusal('too_large', `a request may hold ${LIMITS.records} records: send smaller batches`);
+}
+
+export function tooDeep(): Refusal {
+  return new Refusal('invalid', `a value nests deeper than ${LIMITS.nesting} levels`);
+}
+
+export function checkValueCount(count: number): void {
+  if (count <= LIMITS.values) return;
+  throw new Refusal('too_large', `a request may hold ${LIMITS.values} values: send smaller batches`);
+}

@@ -1,0 +1,179 @@
+import { LIMITS } from '../../domain/limits.ts';
+import { PbfReader } from 'pbf';
+import { messageOf, Refusal } from '../../domain/refusal.ts';
+import { tooDeep, checkValueCount, type Fields, validId } from './record.ts';
+
+/** A field's tag is its number and its wire type. A known number with another type is an unknown field. */
+export const varint = (field: number): number => field << 3;
+export const fixed64 = (field: number): number => (field << 3) | 1;
+export const delimited = (field: number): number => (field << 3) | 2;
+
+const KEY = delimited(1);
+const VALUE = delimited(2);
+const ITEM = delimited(1);
+const ANY = {
+  text: delimited(1),
+  flag: varint(2),
+  integer: varint(3),
+  double: fixed64(4),
+  list: delimited(5),
+  map: delimited(6),
+  bytes: delimited(7),
+} as const;
+
+function malformed(reason: string): Refusal {
+  return new Refusal('invalid', `the body is not OTLP in protobuf: ${reason}`);
+}
+
+/** Reads protobuf, and refuses what `pbf` alone would let by: a field that runs past its message. */
+export class Wire extends PbfReader {
+  readonly #bytes: Buffer;
+  #values = 0;
+
+  constructor(body: Uint8Array) {
+    super(body);
+    this.#bytes = Buffer.from(body.buffer, body.byteOffset, body.byteLength);
+  }
+
+  /** The next tag of the message that stops at `end`, or 0 after its last field. */
+  tag(end: number): number {
+    if (this.pos === end) return 0;
+    if (this.pos > end) throw malformed('a field runs past the end of its message');
+    const tag = this.integer();
+    if (tag < 8 || tag > 0xffffffff) throw malformed('a field has no valid number');
+    return tag;
+  }
+
+  integer(signed = false): number {
+    try {
+      return this.readVarint(signed);
+    } catch {
+      throw malformed('a number has no end');
+    }
+  }
+
+  /** Steps into a length-delimited field, and returns where it stops. */
+  enter(): number {
+    const end = this.integer() + this.pos;
+    if (end > this.length) throw malformed('it is cut short');
+    return end;
+  }
+
+  /** The same for a message that takes memory once decoded, of which a request may hold only so many. */
+  enterMessage(): number {
+    checkValueCount(++this.#values);
+    return this.enter();
+  }
+
+  pass(tag: number): void {
+    try {
+      this.skip(tag);
+    } catch (error) {
+      throw malformed(messageOf(error));
+    }
+  }
+
+  text(encoding: BufferEncoding = 'utf8'): string {
+    const end = this.enter();
+    const start = this.pos;
+    this.pos = end;
+    return this.#bytes.toString(encoding, start, end);
+  }
+
+  id(): string | undefined {
+    return validId(this.text('hex'));
+  }
+
+  /** Nanoseconds as whole milliseconds. Zero means unknown. */
+  time(): number | undefined {
+    this.#require(8);
+    const nanoseconds = this.dataView.getBigUint64(this.pos, true);
+    this.pos += 8;
+    return Number(nanoseconds / 1_000_000n) || undefined;
+  }
+
+  /** Calls `read` inside each embedded message that has this tag, with the place where it stops. */
+  each(wanted: number, start: number, end: number, read: (end: number) => void): void {
+    this.pos = start;
+    for (let tag = this.tag(end); tag !== 0; tag = this.tag(end)) {
+      if (tag !== wanted) {
+        this.pass(tag);
+        continue;
+      }
+      const stop = this.enterMessage();
+      read(stop);
+      this.pos = stop;
+    }
+  }
+
+  /** The key-value pairs under a tag. Only keys are decoded now: most bytes are in values never read. */
+  fields(tag: number, start: number, end: number): Fields {
+    const places = this.#places(tag, start, end);
+    return {
+      has: (key) => places.has(key),
+      keys: () => places.keys(),
+      get: (key) => {
+        const place = places.get(key);
+        return place === undefined ? undefined : this.#valueAt(place, 1);
+      },
+    };
+  }
+
+  #require(bytes: number): void {
+    if (this.pos + bytes > this.length) throw malformed('it is cut short');
+  }
+
+  #places(pairTag: number, start: number, end: number): Map<string, number> {
+    const places = new Map<string, number>();
+    this.each(pairTag, start, end, (stop) => {
+      let key = '';
+      let place: number | undefined;
+      for (let tag = this.tag(stop); tag !== 0; tag = this.tag(stop)) {
+        if (tag === VALUE) place = this.pos;
+        if (tag === KEY) key = this.text();
+        else this.pass(tag);
+      }
+      if (place !== undefined) places.set(key, place);
+    });
+    return places;
+  }
+
+  #valueAt(place: number, depth: number): unknown {
+    this.pos = place;
+    return this.#value(this.enter(), depth);
+  }
+
+  #value(end: number, depth: number): unknown {
+    if (depth > LIMITS.nesting) throw tooDeep();
+    switch (this.tag(end)) {
+      case ANY.text:
+        return this.text();
+      case ANY.flag:
+        return this.integer() !== 0;
+      case ANY.integer:
+        return this.integer(true);
+      case ANY.double:
+        this.#require(8);
+        return this.readDouble();
+      case ANY.list:
+        return this.#list(this.enter(), depth + 1);
+      case ANY.map:
+        return this.#map(this.enter(), depth + 1);
+      case ANY.bytes:
+        return this.text('base64');
+      default:
+        return null;
+    }
+  }
+
+  #list(end: number, depth: number): unknown[] {
+    const items: unknown[] = [];
+    this.each(ITEM, this.pos, end, (stop) => items.push(this.#value(stop, depth)));
+    return items;
+  }
+
+  #map(end: number, depth: number): Record<string, unknown> {
+    const places = [...this.#places(ITEM, this.pos, end)];
+    return Object.fromEntries(places.map(([key, place]) => [key, this.#valueAt(place, depth)]));
+  }
+}
