@@ -6,6 +6,13 @@ export interface Call {
   readonly reports: CallReport[];
 }
 
+/** The lowest figure that any of the call's reports gives. */
+export function least(call: Call, figureOf: (report: CallReport) => number | undefined): number | undefined {
+  let lowest = Infinity;
+  for (const report of call.reports) lowest = Math.min(lowest, figureOf(report) ?? Infinity);
+  return lowest < Infinity ? lowest : undefined;
+}
+
 /**
  * Equal for an entry and its resends. Only arrival can tell a resend from a true repeat of the call
  * when a report has neither id nor time.
@@ -36,7 +43,7 @@ function withoutResends(reports: readonly CallReport[]): CallReport[] {
 }
 
 const startOf = (report: CallReport): number => report.time ?? report.arrived;
-const callStart = (call: Call): number => Math.min(...call.reports.map(startOf));
+const callStart = (call: Call): number => least(call, startOf)!;
 
 type Clue = (report: CallReport) => string | undefined;
 

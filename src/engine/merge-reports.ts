@@ -1,17 +1,15 @@
 import { type CallReport, SOURCES } from '../domain/event.ts';
 import type { Step, StepText } from '../domain/step.ts';
-import type { Call } from './join-reports.ts';
+import { type Call, contentOf } from './join-reports.ts';
 
 export const compareText = (a: string, b: string): number => (a < b ? -1 : Number(a > b));
 
 /** Any fixed order would do to break ties: it only has to ignore which report arrived first. */
 function byTrust(a: CallReport, b: CallReport): number {
-  const facts = ({ call, result, exit_code, failed }: CallReport): string =>
-    JSON.stringify([call, result, exit_code, failed]);
   return (
     Number(a.supplement ?? false) - Number(b.supplement ?? false) ||
     SOURCES.indexOf(a.source) - SOURCES.indexOf(b.source) ||
-    compareText(facts(a), facts(b))
+    compareText(contentOf(a), contentOf(b))
   );
 }
 

@@ -1,6 +1,6 @@
 import { type Entry, type PromptReport, SOURCES, type Source, type UsageReport } from '../domain/event.ts';
 import { type Step, USAGE_FIELDS, type Usage } from '../domain/step.ts';
-import { type Call, joinReports } from './join-reports.ts';
+import { type Call, joinReports, least } from './join-reports.ts';
 import { compareText, mergeReports } from './merge-reports.ts';
 import { startTimes } from './start-times.ts';
 import { addUsage, raiseUsage } from './usage.ts';
@@ -44,7 +44,7 @@ export function reconcile(entries: readonly Entry[], precedent?: Precedent): Rec
   const starts = startTimes(calls);
   const placed = calls.map((call, i) => {
     const step = mergeReports(call, starts[i]);
-    const time = step.time ?? Math.min(...call.reports.map((report) => report.arrived));
+    const time = step.time ?? least(call, (report) => report.arrived)!;
     return { call, step, place: { seq: numbering && seqOf(call, numbering), time, id: step.id } };
   });
   placed.sort((a, b) => comparePlaces(a.place, b.place));
@@ -79,7 +79,7 @@ export function spentBy(run: Pick<Reconciled, 'charged' | 'declared' | 'pending'
 }
 
 function seqOf(call: Call, source: Source): number | undefined {
-  return call.reports.find((report) => report.source === source && report.seq !== undefined)?.seq;
+  return least(call, (report) => (report.source === source ? report.seq : undefined));
 }
 
 /** Numbers that repeat, as when an agent resumes a session and counts afresh, give no order. */

@@ -1,14 +1,8 @@
 import type { CallReport } from '../domain/event.ts';
-import type { Call } from './join-reports.ts';
+import { type Call, least } from './join-reports.ts';
 
 /** Keeps two steps apart by less than any clock can tell. */
 const INSTANT = 0.001;
-
-function earliest(call: Call, clock: (report: CallReport) => number | undefined): number | undefined {
-  let time = Infinity;
-  for (const report of call.reports) time = Math.min(time, clock(report) ?? Infinity);
-  return time < Infinity ? time : undefined;
-}
 
 const declaredTime = (report: CallReport): number | undefined => report.time;
 const liveArrival = (report: CallReport): number | undefined =>
@@ -22,11 +16,11 @@ const hookArrival = (report: CallReport): number | undefined =>
  * came before and after it.
  */
 export function startTimes(calls: readonly Call[]): (number | undefined)[] {
-  const starts = calls.map((call) => earliest(call, declaredTime) ?? earliest(call, liveArrival));
+  const starts = calls.map((call) => least(call, declaredTime) ?? least(call, liveArrival));
   const hooked = calls
     .flatMap((call, index) => {
-      const arrived = earliest(call, hookArrival);
-      return arrived === undefined ? [] : { index, arrived, declared: earliest(call, declaredTime) };
+      const arrived = least(call, hookArrival);
+      return arrived === undefined ? [] : { index, arrived, declared: least(call, declaredTime) };
     })
     .sort((a, b) => a.arrived - b.arrived);
 
