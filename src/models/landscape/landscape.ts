@@ -33,8 +33,13 @@ export function mixedTasks<R extends KeyedRun>(runs: readonly R[]): Map<string, 
 }
 
 /** `runs` are of one task. */
+export function terrainOf(runs: readonly KeyedRun[], neighbours?: number): Terrain {
+  const keySets = runs.map((run) => withPhases(run.steps));
+  return buildTerrain(keySets, neighbours);
+}
+
 export function buildLandscape(runs: readonly Labelled<KeyedRun>[]): Landscape {
-  const terrain = buildTerrain(runs.map((run) => withPhases(run.steps)));
+  const terrain = terrainOf(runs);
   const outcomes = runs.map((run) => run.outcome);
   return { terrain, overlay: overlayOutcomes(terrain, outcomes) };
 }

@@ -1,0 +1,66 @@
+import type { SignedRun } from '../../domain/run.ts';
+import { eventsOf, type RunEvents } from '../../models/landscape/events.ts';
+import { regionsByKeys } from '../../models/landscape/fit.ts';
+import { buildLandscape, hasMixedOutcomes, type Labelled } from '../../models/landscape/landscape.ts';
+import { OVERLAY, overlayOutcomes, regionsAlong, rewardsOf } from '../../models/landscape/overlay.ts';
+import { createPlacer } from '../../models/landscape/placer.ts';
+import type { Terrain } from '../../models/landscape/terrain.ts';
+import { type Random, shuffled } from '../../stats/random.ts';
+import { NOT_GIVEN } from '../study.ts';
+
+/** The labelled runs of a task with mixed outcomes. */
+export type TaskRuns = readonly Labelled<SignedRun>[];
+
+/** One run as a landscape reads it. */
+export interface Reading {
+  readonly agent: string;
+  readonly benchmark: string;
+  readonly reward: number;
+  readonly events: RunEvents;
+}
+
+const SHUFFLES = 5;
+
+function outcomesOf(runs: TaskRuns): number[] {
+  return runs.map((run) => run.outcome);
+}
+
+function readingOf(run: SignedRun, reward: number, events: RunEvents): Reading {
+  return { agent: run.agent, benchmark: run.benchmark ?? NOT_GIVEN, reward, events };
+}
+
+/** The paper's way: each run on a landscape that its own outcome helped to colour. */
+export function readInSample(
+  runs: TaskRuns,
+  terrain: Terrain,
+  settings = OVERLAY,
+  outcomes = outcomesOf(runs),
+): Reading[] {
+  const overlay = overlayOutcomes(terrain, outcomes, settings);
+  const rewards = rewardsOf(outcomes);
+  return runs.map((run, i) =>
+    readingOf(run, rewards[i]!, eventsOf(regionsAlong(terrain.paths[i]!, overlay))),
+  );
+}
+
+/** The same with the task's outcomes dealt out at random, several times: what the method finds in noise. */
+export function readShuffled(runs: TaskRuns, terrain: Terrain, random: Random): Reading[] {
+  const deals = Array.from({ length: SHUFFLES }, () => shuffled(outcomesOf(runs), random));
+  return deals.flatMap((outcomes) => readInSample(runs, terrain, OVERLAY, outcomes));
+}
+
+/** Each run placed as a live run would be, on a landscape built without it, where the rest allow one. */
+export function readHeldOut(runs: TaskRuns, folds: number, random: Random): Reading[] {
+  const rewards = rewardsOf(outcomesOf(runs));
+  const foldOf = shuffled([...runs.keys()], random).map((place) => place % folds);
+  return [...new Set(foldOf)].flatMap((fold) => {
+    const known = runs.filter((_, i) => foldOf[i] !== fold);
+    if (!hasMixedOutcomes(known)) return [];
+    const place = createPlacer(regionsByKeys(buildLandscape(known)));
+    return runs.flatMap((run, i) =>
+      foldOf[i] === fold
+        ? readingOf(run, rewards[i]!, eventsOf(run.steps.map(({ keys }) => place(keys))))
+        : [],
+    );
+  });
+}

@@ -1,0 +1,124 @@
+import { ATOM_INDEX, ATOMS, type Atom } from '../../domain/atom.ts';
+import type { SignedRun } from '../../domain/run.ts';
+import { splitsByTask } from '../../stats/folds.ts';
+import { nonNegativeLeastSquares } from '../../stats/least-squares.ts';
+import { mean, sum } from '../../stats/mean.ts';
+import { figure } from '../../stats/round.ts';
+import type { Part } from '../parts.ts';
+import { FEWEST_RUNS, type Group } from '../study.ts';
+import { fields, table } from '../table.ts';
+import { reporting, spent, UNIT_DECIMALS, type Unit } from './cost.ts';
+import { countAtoms } from './habits.ts';
+
+export interface AtomSpending {
+  readonly atom: Atom;
+  readonly per_run: number | null;
+  readonly share: number | null;
+  /** What the forecast charges for one such step. */
+  readonly price: number | null;
+}
+
+/** Mean absolute errors on held-out tasks. */
+export interface ForecastErrors {
+  readonly from_mix: number | null;
+  readonly from_length: number | null;
+  readonly from_mean: number | null;
+}
+
+export interface Spending {
+  readonly agent: string;
+  /** Dollars where the agent reports them, else tokens. */
+  readonly unit: Unit;
+  readonly runs: number;
+  /** False when only totals are known, and are spread evenly over each run's steps. */
+  readonly by_step: boolean;
+  readonly atoms: readonly AtomSpending[];
+  readonly errors: ForecastErrors;
+}
+
+const FOLDS = 5;
+
+/** The steps' own usage, in the run's unit or else in tokens. Undefined when they report none. */
+function stepWeights(run: SignedRun, unit: Unit): number[] | undefined {
+  return [unit, 'tokens' as const]
+    .map((measure) => run.steps.map(({ step }) => spent(step, measure) ?? 0))
+    .find((weights) => sum(weights) > 0);
+}
+
+function totalsByAtom(runs: readonly SignedRun[], unit: Unit): number[] {
+  const totals = ATOMS.map(() => 0);
+  for (const run of runs) {
+    const weights = stepWeights(run, unit) ?? run.steps.map(() => 1);
+    const rate = spent(run, unit)! / sum(weights);
+    for (const [i, { atom }] of run.steps.entries()) totals[ATOM_INDEX[atom]]! += rate * weights[i]!;
+  }
+  return totals;
+}
+
+type Features = (run: SignedRun) => number[];
+
+const byMix: Features = (run) => countAtoms([run]);
+
+function fitPrices(runs: readonly SignedRun[], unit: Unit, features: Features): number[] {
+  const totals = runs.map((run) => spent(run, unit)!);
+  return nonNegativeLeastSquares(runs.map(features), totals);
+}
+
+function heldOutError(runs: readonly SignedRun[], unit: Unit, features: Features): number | null {
+  const errors = splitsByTask(runs, FOLDS).flatMap(({ train, test }) => {
+    const prices = fitPrices(train, unit, features);
+    const forecast = (run: SignedRun): number => sum(features(run).map((count, i) => count * prices[i]!));
+    return test.map((run) => Math.abs(forecast(run) - spent(run, unit)!));
+  });
+  return figure(mean(errors), UNIT_DECIMALS[unit]);
+}
+
+function spendingOf({ agent, runs: all }: Group): Spending | [] {
+  const unit = all.some((run) => run.cost_usd !== undefined) ? 'usd' : 'tokens';
+  const runs = reporting(all, unit);
+  if (runs.length === 0) return [];
+  const totals = totalsByAtom(runs, unit);
+  const forecastable = runs.length >= FEWEST_RUNS ? runs : [];
+  const prices = fitPrices(forecastable, unit, byMix);
+  const atoms = ATOMS.map((atom, i) => ({
+    atom,
+    per_run: figure(totals[i]! / runs.length, UNIT_DECIMALS[unit]),
+    share: figure(totals[i]! / sum(totals)),
+    price: figure(prices[i], UNIT_DECIMALS[unit]),
+  }));
+  return {
+    agent,
+    unit,
+    runs: runs.length,
+    by_step: runs.some((run) => stepWeights(run, unit) !== undefined),
+    atoms: atoms.filter((_, i) => totals[i]! > 0).sort((a, b) => b.share! - a.share!),
+    errors: {
+      from_mix: heldOutError(forecastable, unit, byMix),
+      from_length: heldOutError(forecastable, unit, (run) => [run.steps.length]),
+      from_mean: heldOutError(forecastable, unit, () => [1]),
+    },
+  };
+}
+
+export const spending: Part<Spending[]> = {
+  detail: 'facts',
+  measure: (study) => study.groups.flatMap(spendingOf),
+  sections(agents) {
+    if (agents.length === 0)
+      return [{ title: 'Cost by atom', notes: ['No run reports its cost or tokens.'] }];
+    const atoms = agents.flatMap((own) => own.atoms.map((row) => ({ ...own, ...row })));
+    const forecasts = agents.map((own) => ({ ...own, ...own.errors }));
+    return [
+      table('Cost by atom', atoms, fields('agent', 'unit', 'by_step', 'atom', 'per_run', 'share', 'price'), [
+        "Where usage is not reported by step, a run's total is spread evenly over its steps.",
+        "To forecast a run's cost, multiply its count of each atom by the price, and add up.",
+      ]),
+      table(
+        'Cost forecast',
+        forecasts,
+        fields('agent', 'unit', 'runs', 'from_mix', 'from_length', 'from_mean'),
+        [`Mean absolute error on held-out tasks. Blank where there are too few runs (under ${FEWEST_RUNS}).`],
+      ),
+    ];
+  },
+};
