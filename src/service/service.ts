@@ -1,7 +1,6 @@
 import { randomBytes } from 'node:crypto';
 import type { Logger } from 'pino';
 import type { Config } from '../config/config.ts';
-import type { Notice } from '../domain/notice.ts';
 import { Refusal } from '../domain/refusal.ts';
 import { compileJudging } from '../engine/engine.ts';
 import { createRedactor } from '../ingest/redact.ts';
@@ -89,9 +88,6 @@ async function claimStore(
   return db;
 }
 
-const raisesAlerts = (notice: Notice): boolean =>
-  notice.kind === 'alert' || (notice.kind === 'update' && notice.raised.length > 0);
-
 /** Joins stream, engine, store and notification. */
 export function openService(options: ServiceOptions): Promise<Service> {
   const { location, config, log, kafka, role = 'all' } = options;
@@ -153,7 +149,6 @@ export function openService(options: ServiceOptions): Promise<Service> {
       await stream.listen((notices) => {
         gateway.hear(notices);
         feed.broadcast(notices);
-        if (shared && notices.some(raisesAlerts)) webhooks.wake();
       });
       await cluster?.relay(gateway);
     }
