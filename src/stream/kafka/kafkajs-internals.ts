@@ -3,18 +3,39 @@ import { createRequire } from 'node:module';
 
 const load = createRequire(import.meta.url);
 
+const TIMEOUT_CHECK_MS = 2000;
+
 interface RequestQueue {
   readonly pending: readonly unknown[];
+  readonly inflight: Map<number, { sentAt: number; requestTimeout: number; timeoutRequest(): void }>;
+  requestTimeoutIntervalId?: NodeJS.Timeout;
+  isConnected(): boolean;
+  destroy(): void;
   scheduleCheckPendingRequests(): void;
+  scheduleRequestTimeoutCheck(): void;
 }
 
 const queue: RequestQueue = load('kafkajs/src/network/requestQueue').prototype;
-const schedule = queue.scheduleCheckPendingRequests;
+const checkPending = queue.scheduleCheckPendingRequests;
 
-/** kafkajs sets a timer for its pending requests even when it has none, and so wakes every millisecond. */
+function expireRequests(queue: RequestQueue): void {
+  for (const request of queue.inflight.values()) {
+    if (Date.now() - request.sentAt > request.requestTimeout) request.timeoutRequest();
+  }
+  if (!queue.isConnected()) queue.destroy();
+}
+
+/**
+ * Each connection of kafkajs wakes every millisecond to look for pending requests, though it has none,
+ * and ten times a second to look for late ones.
+ */
 export function quietIdleConnections(): void {
   queue.scheduleCheckPendingRequests = function (this: RequestQueue): void {
-    if (this.pending.length > 0) schedule.call(this);
+    if (this.pending.length > 0) checkPending.call(this);
+  };
+  queue.scheduleRequestTimeoutCheck = function (this: RequestQueue): void {
+    this.destroy();
+    this.requestTimeoutIntervalId = setInterval(expireRequests, TIMEOUT_CHECK_MS, this);
   };
 }
 
