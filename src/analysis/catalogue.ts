@@ -20,3 +20,6 @@ export const REPORT_NAMES = Object.keys(REPORTS) as ReportName[];
 export async function loadReport(name: ReportName): Promise<Report> {
   return (await import(`./${name}/report.ts`)).report;
 }
+
+export type ReportOptions<_Name extends ReportName> = Record<string, unknown>;
+export type ReportResult<_Name extends ReportName> = unknown;

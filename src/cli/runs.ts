@@ -1,14 +1,17 @@
 import { existsSync } from 'node:fs';
 import type { Command } from 'commander';
 import type { z } from 'zod';
+import { fitsFilter } from '../analysis/fits-filter.ts';
 import type { Detail } from '../analysis/report.ts';
 import type { Config } from '../config/config.ts';
-import { matchesFilter, type RunFilter, runFilterSchema } from '../domain/filter.ts';
+import { type RunFilter, runFilterSchema } from '../domain/filter.ts';
 import { Refusal } from '../domain/refusal.ts';
 import type { Run, SignedRun } from '../domain/run.ts';
-import { endingOf } from '../engine/ending.ts';
+import type { RunRecord } from '../domain/run-file.ts';
+import { assembleRuns } from '../engine/assemble.ts';
 import { describeProblem, type Problem } from '../ingest/formats/format.ts';
-import type { ShelvedModel } from '../service/model-shelf.ts';
+import { eventsOfRun, recordOfRun } from '../ingest/formats/run-file.ts';
+import type { LearnedModel } from '../learn/model-file.ts';
 import { signRun } from '../signature/signer.ts';
 import type { Database } from '../store/schema.ts';
 import { readConfig } from './config-file.ts';
@@ -21,9 +24,11 @@ export interface RunSource {
   readonly filter: RunFilter;
   /** One at a time, with their text. */
   runs(): AsyncIterable<Run>;
+  /** One at a time, as lines of a run file. Those from files are as written there, secrets and all. */
+  records(): AsyncIterable<RunRecord>;
   signed(detail: Detail): Promise<SignedRun[]>;
   /** The model in the file; else, when reading the store, its current one; else the starter. */
-  model(file: string | undefined): Promise<ShelvedModel>;
+  model(file: string | undefined): Promise<LearnedModel>;
 }
 
 /** Adds the `[runs...]` argument, with the flags that choose the store and filter runs. */
@@ -52,34 +57,46 @@ export async function usingStore<T>(flags: StoreFlags, use: (db: Database) => Pr
   }
 }
 
-async function modelInFile(file: string | undefined): Promise<ShelvedModel> {
+async function modelInFile(file: string | undefined): Promise<LearnedModel> {
   const { readModelFile, starterModelPath } = await import('../learn/model-file.ts');
   return readModelFile(file ?? starterModelPath());
 }
 
 function filesSource(paths: readonly string[], config: Config, filter: RunFilter): RunSource {
-  const ends = (run: SignedRun): boolean => !filter.ending || endingOf(run.steps) === filter.ending;
+  const fits = (run: Run): boolean => fitsFilter(run, filter);
   async function load(): Promise<Run[]> {
     const { loadRuns } = await import('../ingest/load.ts');
-    return (await loadRuns(paths, config, reportProblem)).filter((run) => matchesFilter(run, filter));
+    return (await loadRuns(paths, config, reportProblem)).filter(fits);
   }
   return {
     config,
     filter,
     async *runs() {
-      yield* (await load()).filter((run) => !filter.ending || ends(signRun(run)));
+      yield* await load();
     },
-    signed: async () => (await load()).map(signRun).filter(ends),
+    async *records() {
+      const { readRecords } = await import('../ingest/load.ts');
+      const prepare = (await import('../ingest/prepare.ts')).createPreparer(config);
+      const filtered = Object.keys(filter).length > 0;
+      for await (const record of readRecords(paths, reportProblem, config)) {
+        if (!filtered || assembleRuns(prepare(eventsOfRun(record))).some(fits)) yield record;
+      }
+    },
+    signed: async () => (await load()).map(signRun),
     model: modelInFile,
   };
 }
 
 function storeSource(db: Database, config: Config, filter: RunFilter): RunSource {
+  async function* runs(): AsyncGenerator<Run> {
+    yield* (await import('../store/stored-runs.ts')).storedRuns(db, { filter, text: true });
+  }
   return {
     config,
     filter,
-    async *runs() {
-      yield* (await import('../store/stored-runs.ts')).storedRuns(db, { filter, text: true });
+    runs,
+    async *records() {
+      for await (const run of runs()) yield recordOfRun(run);
     },
     signed: async (detail) => (await import('../service/report-runs.ts')).signedRuns(db, filter, detail),
     async model(file) {

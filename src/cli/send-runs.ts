@@ -18,7 +18,10 @@ export async function sendRuns(
   let underWay: Promise<void> | undefined;
 
   async function post(body: Uint8Array): Promise<void> {
-    const response = await callService(url.replace(/\/v1\/traces\/?$/, ''), '/v1/traces', { body, type: TYPES[encoding] });
+    const response = await callService(url.replace(/\/v1\/traces\/?$/, ''), '/v1/traces', {
+      body,
+      type: TYPES[encoding],
+    });
     const reply = await response.text();
     if (reply !== '' && reply !== '{}') throw new Refusal('invalid', `${url} refused some spans: ${reply}`);
   }

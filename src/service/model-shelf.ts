@@ -1,12 +1,10 @@
 import { readFile } from 'node:fs/promises';
 import { LRUCache } from 'lru-cache';
 import { messageOf, Refusal } from '../domain/refusal.ts';
-import { decodeModel, starterModelPath } from '../learn/model-file.ts';
+import { decodeModel, type LearnedModel, starterModelPath } from '../learn/model-file.ts';
 import { keepModel, readModelBytes } from '../store/models.ts';
 import type { Database } from '../store/schema.ts';
 import { readSetting, writeSetting } from '../store/settings.ts';
-
-export type ShelvedModel = ReturnType<typeof decodeModel>;
 
 /** Which model new runs begin with. Without a choice it is the starter. */
 export interface ModelChoice {
@@ -26,15 +24,15 @@ async function readBytes(path: string): Promise<Uint8Array> {
 /** The models in the store. Each stays there, because a run keeps the model that it began with. */
 export class ModelShelf {
   readonly #db: Database;
-  readonly #decoded: LRUCache<string, ShelvedModel>;
-  #starter: ShelvedModel | undefined;
+  readonly #decoded: LRUCache<string, LearnedModel>;
+  #starter: LearnedModel | undefined;
 
   constructor(db: Database) {
     this.#db = db;
     this.#decoded = new LRUCache({ max: 3, ignoreFetchAbort: true, fetchMethod: (id) => this.#read(id) });
   }
 
-  byId(id: string): Promise<ShelvedModel> {
+  byId(id: string): Promise<LearnedModel> {
     return this.#decoded.forceFetch(id);
   }
 
@@ -42,7 +40,7 @@ export class ModelShelf {
     return readSetting(this.#db, CHOICE);
   }
 
-  async current(): Promise<ShelvedModel> {
+  async current(): Promise<LearnedModel> {
     const choice = await this.choice();
     if (choice) return this.byId(choice.id);
     this.#starter ??= await this.addFile(starterModelPath(), 'starter');
@@ -54,18 +52,18 @@ export class ModelShelf {
     await writeSetting(this.#db, CHOICE, choice);
   }
 
-  async add(bytes: Uint8Array, origin: string, name: string): Promise<ShelvedModel> {
+  async add(bytes: Uint8Array, origin: string, name: string): Promise<LearnedModel> {
     const model = decodeModel(bytes, name);
     await keepModel(this.#db, model.id, origin, bytes);
     this.#decoded.set(model.id, model);
     return model;
   }
 
-  async addFile(path: string, origin: string): Promise<ShelvedModel> {
+  async addFile(path: string, origin: string): Promise<LearnedModel> {
     return this.add(await readBytes(path), origin, path);
   }
 
-  async #read(id: string): Promise<ShelvedModel> {
+  async #read(id: string): Promise<LearnedModel> {
     const bytes = await readModelBytes(this.#db, id);
     if (!bytes) throw new Refusal('not_found', `the store holds no model ${id}`);
     return decodeModel(bytes, `the stored model ${id}`);

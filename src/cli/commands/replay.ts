@@ -25,13 +25,22 @@ async function judge(source: RunSource, flags: ReplayFlags): Promise<void> {
     }
     const { ending, risk, resembles } = standing;
     runs.push([run.run_id, verdicts.length, ending, risk, resembles, alerts.length]);
-    for (const { index, rule, severity, message } of alerts) raised.push([run.run_id, index!, rule, severity, message]);
+    for (const { index, rule, severity, message } of alerts)
+      raised.push([run.run_id, index!, rule, severity, message]);
   }
   if (flags.json) return;
   await print(
     asText([
-      { title: `Runs: ${runs.length}`, columns: ['run', 'steps', 'ending', 'risk', 'behaves like', 'alerts'], rows: runs },
-      { title: `Alerts: ${raised.length}`, columns: ['run', 'step', 'rule', 'severity', 'message'], rows: raised },
+      {
+        title: `Runs: ${runs.length}`,
+        columns: ['run', 'steps', 'ending', 'risk', 'behaves like', 'alerts'],
+        rows: runs,
+      },
+      {
+        title: `Alerts: ${raised.length}`,
+        columns: ['run', 'step', 'rule', 'severity', 'message'],
+        rows: raised,
+      },
     ]),
   );
 }
@@ -46,10 +55,18 @@ export function define(command: Command): void {
   command
     .addOption(new Option('--model <file>', 'The model to judge by').conflicts('to'))
     .option('--to <url>', 'Send the runs to a service as OTLP, in place of judging them here')
-    .addOption(new Option('--encoding <name>', 'How --to encodes them').choices(['protobuf', 'json']).default('protobuf'));
+    .addOption(
+      new Option('--encoding <name>', 'How --to encodes them')
+        .choices(['protobuf', 'json'])
+        .default('protobuf'),
+    );
   // Here `--model` names a file, so it is no filter.
-  addRunSource(command, runFilterSchema.omit({ model: true })).action((paths: string[], flags: ReplayFlags) => {
-    const { model: _file, ...choosing } = flags;
-    return usingRuns(paths, choosing, (source) => (flags.to ? send(source, flags.to, flags) : judge(source, flags)));
-  });
+  addRunSource(command, runFilterSchema.omit({ model: true })).action(
+    (paths: string[], flags: ReplayFlags) => {
+      const { model: _file, ...choosing } = flags;
+      return usingRuns(paths, choosing, (source) =>
+        flags.to ? send(source, flags.to, flags) : judge(source, flags),
+      );
+    },
+  );
 }

@@ -1,0 +1,16 @@
+export { REPORT_NAMES, type ReportName } from './analysis/catalogue.ts';
+export type { Report, Section } from './analysis/report.ts';
+export { type Config, type ConfigInput, parseConfig } from './config/config.ts';
+export type { Alert, RuleRecord, Severity, StoredAlert } from './domain/alert.ts';
+export { ATOMS, type Atom, STAGE_OF, type Stage } from './domain/atom.ts';
+export { Refusal } from './domain/refusal.ts';
+export type { Run, RunInfo, RunSummary, SignedRun } from './domain/run.ts';
+export type { RunRecord, StepRecord } from './domain/run-file.ts';
+export type { SignedStep, Step } from './domain/step.ts';
+export type { Advice, Verdict } from './domain/verdict.ts';
+export type { Replay } from './engine/replay.ts';
+export { encodeModel, readModelFile } from './learn/model-file.ts';
+export { analyse, learnModel, readRuns, replay, runOf } from './library.ts';
+export type { Model } from './models/model.ts';
+export type { FeedMessage } from './notify/live-feed.ts';
+export { startTrapline, type Trapline, type TraplineOptions } from './server/start.ts';
