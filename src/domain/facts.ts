@@ -105,8 +105,7 @@ const resultFactsSchema = z.object({
   /** What a test summary in it says. */
   tests: z.enum(CHECK_RESULTS).optional(),
   traceback: flag,
-  /** It says nothing, or no more than that something failed. */
-  generic: flag,
+
   error: errorFactsSchema.optional(),
 });
 

@@ -5,7 +5,7 @@ import { Refusal } from '../domain/refusal.ts';
 import type { StepText } from '../domain/step.ts';
 import { conceal } from '../signature/paths.ts';
 import { fieldsOf, isFields, roleOf } from '../signature/tools/arguments.ts';
-import { isSecretName, REDACTED } from './redact-fields.ts';
+import { isSecretName, REDACTED } from './redact-names.ts';
 
 type Content = Config['content'];
 

@@ -11,7 +11,7 @@ import { resultFactsOf } from '../signature/result/result-facts.ts';
 import { decodeArguments } from '../signature/tools/arguments.ts';
 import { cleanValue, cut, detached, keptFacts, keptText, storable } from './prepare-text.ts';
 import { createRedactor } from './redact.ts';
-import { isSecretName, REDACTED } from './redact-fields.ts';
+import { isSecretName, REDACTED } from './redact-names.ts';
 
 /** The fields that hold a name or an id, in any kind of event and in a run's info. */
 const NAME_FIELDS = ['run_id', 'trace_id', 'id', 'link', 'owner', 'tool', 'lane', 'turn'] as const;

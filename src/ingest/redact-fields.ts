@@ -1,115 +1,129 @@
-export const REDACTED = '[REDACTED]';
+import { isSecretName, NAME_ENDING, REDACTED } from './redact-names.ts';
 
-const SECRET_WORD =
-  'pass(?:word|wd|phrase)?|pwd|secret|token|key|credentials?|auth(?:orization)?|cookie|signature|sig|dsn|pat';
-/** Names whose value is a secret, once written in lower case with underscores. */
-const SECRET_NAME =
-  /(?:pass(?:word|wd|phrase)|secret|token|credentials?|authorization|cookie|(?:^|_)(?:auth|pass)|_pwd|_pat|_dsn|(?:api|access|secret|private|signing|encryption|master|account|client|licen[sc]e|auth|app|subscription|service|role|deploy|ssh|admin)_?key)(?:_?\d|_(?:value|base|data|string|prod|dev|live))?$/;
-/** Tokens that are no credentials: those of lexers, language models and paging. */
-const HARMLESS_TOKEN =
-  /(?:^|_)(?:next|prev|page|pad|eos|bos|unk|sep|cls|mask|start|end|last|first|current|max|cancellation|continuation)_?token$/;
-const PUBLIC_KEY = /(?:PRIMARY|FOREIGN|PUBLIC|CACHE|SORT|PARTITION|SESSION|META|STORAGE)_KEY$/;
-
-export function isSecretName(name: string): boolean {
-  if (name.length > 100) return false;
-  const snake = name
-    .replace(/([a-z])([A-Z])/g, '$1_$2')
-    .replace(/[.-]/g, '_')
-    .toLowerCase();
-  if (SECRET_NAME.test(snake)) return !HARMLESS_TOKEN.test(snake);
-  return name.endsWith('_KEY') && !PUBLIC_KEY.test(name);
+/** A name in the text, and what joins it to a value: `=`, `": `, ` := `, a flag's space or a tag's `>`. */
+interface Field {
+  readonly text: string;
+  readonly name: string;
+  readonly joint: string;
+  /** Where the name starts, and where the value does. */
+  readonly start: number;
+  readonly end: number;
 }
 
-/** The end of a name that may be a secret's, and what joins it to a value. */
-const ASSIGNMENT = new RegExp(
-  String.raw`(?:${SECRET_WORD})(?:_?\d|[_-](?:value|base|data|string|prod|dev|live))?(?=((?:\\{0,7}["']\]?)?(?:: ?(?:str|string|String))?[ \t]{0,20}(?::=|=>|[:=](?![:=]))[ \t]{0,20}|[ >]))`,
-  'gi',
-);
+type Span = readonly [start: number, end: number];
+
+const JOINT = String.raw`(?:\\{0,7}["']\]?)?(?:: ?[sS]tr(?:ing)?)?[ \t]{0,20}(?::=|=>|[:=](?![:=]))[ \t]{0,20}|[ >]`;
+const FIELD = new RegExp(`${NAME_ENDING}(?=(${JOINT}))`, 'gi');
 const NAME_CHARACTER = /[\w.-]/;
+const LONGEST_NAME = 80;
+const LONGEST_QUOTED = 8000;
+const SHORTEST_VALUE = 3;
+
 const OPENING_QUOTE = /[brf]?(\\{0,7}["'`])/y;
 const BARE_VALUE = /[^\s"'`\\,;&|()<>{}]{1,4000}/y;
-const REST_OF_LINE = /[^\s"'`\\]{1,500}(?=\r?\n|\\n|$)/y;
-const HEADER_VALUE = /(?:[^\n"'`\\]){1,4000}/y;
-const LONGEST_QUOTED = 4000;
+/** On a line of its own, as in a `.env` or YAML file, a value may hold any punctuation. */
+const REST_OF_LINE = /[^\s"'`\\]{1,200}(?<![,;)}])(?=\r?\n|\\n|$)/y;
+const LINE_START = /(?:^|\n|\\n)[\d \t→:+-]*$/;
+const TAG_CONTENT = /[^<\n]{1,200}(?=<\/)/y;
+/** A scheme with its credentials, or a list of cookies. */
+const HEADER_VALUE = /(?:\w{1,20} [^\s$<{["'`\\]{6}|[\w.-]{1,60}=[^\s$])[^\n"'`\\]*/y;
 
-/** A reference to a secret, a blank to fill in, or a value that is plainly none. */
+/** A reference to a secret, or a blank to fill in. */
 const STAND_IN =
-  /^(?:\[REDACTED\]|\$[{(]|\$[A-Za-z_]+$|\$[A-Z_\d]+$|\{|%[s(]|<|\*+$|\.\.\.$|(?:null|none|nil|undefined|true|false|yes|no|str|string|int|bool|boolean|number|any|bytes|required|optional|await|new|lambda|function|not|include|omit|same-origin)$)/i;
-const MEMBER_ACCESS = /^[*&!@]?[A-Za-z_]+(?:\??\.[A-Za-z_]+\d?)+$|^[\w.]+\[/;
-const IDENTIFIER = /^[*&!@]?[A-Za-z_]+\d?$/;
-
-type Span = readonly [start: number, end: number];
+  /^(?:Bearer |Basic |token )?(?:\[REDACTED\]|\$[{(]|\$[A-Za-z_]+$|\$[A-Z_\d]+$|\{|%[s(]|<|\*+$|\.\.\.$)/;
+const KEYWORD =
+  /^(?:null|none|nil|undefined|true|false|yes|str|string|int|bool|boolean|number|any|bytes|required|optional|await|new|lambda|function|not|include|omit|same-origin)!?$/i;
+const IDENTIFIER = /^[*&!@]?[A-Za-z_]+(?:\??\.[A-Za-z_]+)*$/;
+const WELL_KNOWN_OBJECT = /^(?:self|this|cls|os|process|settings|config|options|args|request|req|env|var)\./;
+const TYPE_NAME = /^(?:[A-Z][a-z]+){2,4}$/;
+const CALL_OR_INDEX = /[\w.]{1,60}[([]|\[/y;
 
 function matchAt(pattern: RegExp, text: string, at: number): RegExpExecArray | null {
   pattern.lastIndex = at;
   return pattern.exec(text);
 }
 
-function quotedValue(text: string, start: number, quote: string): Span | undefined {
+function spanAt(pattern: RegExp, text: string, at: number): Span | undefined {
+  return matchAt(pattern, text, at) === null ? undefined : [at, pattern.lastIndex];
+}
+
+function isPlaceholder(value: string): boolean {
+  return value.length < SHORTEST_VALUE || STAND_IN.test(value) || KEYWORD.test(value);
+}
+
+function quotedSecret(text: string, start: number, quote: string): Span | undefined {
   const reach = text.slice(start, start + LONGEST_QUOTED);
   let end = reach.indexOf(quote);
   while (end > 0 && reach[end - 1] === '\\') end = reach.indexOf(quote, end + 1);
-  const line = reach.indexOf('\n');
-  if (line >= 0 && (end < 0 || line < end)) return undefined;
   const value = end < 0 ? reach : reach.slice(0, end);
   // In `input("Password: ")` the quote closes a string, and opens none.
-  return value.length < 3 || /^[\s),]/.test(value) || STAND_IN.test(value)
-    ? undefined
-    : [start, start + value.length];
+  if (/^[\s),]|\n/.test(value) || isPlaceholder(value)) return undefined;
+  return [start, start + value.length];
 }
 
 /** Whether an unquoted value is an expression of a program, as in `token = self.token`. */
-function isCode(name: string, joint: string, value: string, next: string): boolean {
-  if (next === '(' || MEMBER_ACCESS.test(value) || value.startsWith('[')) return true;
-  if (!IDENTIFIER.test(value)) return /^\d{1,5}$/.test(value) && !/pass/i.test(name);
-  if (/^[,)<}]/.test(next) || (next === ';' && joint !== '=') || value.toLowerCase() === name.toLowerCase())
-    return true;
-  if (joint === '=' || value.length >= 24) return /_(?:password|token|secret|key)$/.test(value);
-  const ends = /^[\r\n\\"']?$/.test(next);
-  return (
-    !ends || !/pass|secret|key/i.test(name) || /_|^[A-Z][a-z]+[A-Z]|[a-z](?:Password|Secret|Key)$/.test(value)
-  );
+function isCode({ text, name, joint, end }: Field, value: string): boolean {
+  if (matchAt(CALL_OR_INDEX, text, end) !== null) return true;
+  if (name.startsWith('--') || (joint === '=' && name === name.toUpperCase())) return false;
+  if (/^\d{1,5}$/.test(value)) return !/pass/i.test(name);
+  if (name.toLowerCase().endsWith(value.toLowerCase()) || WELL_KNOWN_OBJECT.test(value)) return true;
+  if (!IDENTIFIER.test(value) || /^[A-Za-z]{24,}$/.test(value)) return false;
+  const next = text.charAt(end + value.length);
+  if (/[,)<}]/.test(next)) return true;
+  if (joint === '=') return false;
+  // What is left is `name: word` or `name = word`: a setting if the word ends its line, else code or prose.
+  if (!/^[\r\n\\"']?$/.test(next) || !/pass|secret|key|[_-]token/i.test(name)) return true;
+  return joint.includes('=') ? /[_.]|[a-z][A-Z]/.test(value) : TYPE_NAME.test(value);
 }
 
-function secretAfter(text: string, nameStart: number, name: string, joint: string): Span | undefined {
-  const start = nameStart + name.length + joint.length;
-  const isFlag = name.startsWith('--');
-  if (joint === ' ' && !isFlag) return undefined;
-  if (joint === '>' && text[nameStart - 1] !== '<') return undefined;
-  const quote = matchAt(OPENING_QUOTE, text, start);
-  if (quote !== null) return quotedValue(text, start + quote[0].length, quote[1]!);
-  if (/(?:authorization|cookie)$/i.test(name) && joint.startsWith(':')) {
-    const header = matchAt(HEADER_VALUE, text, start)?.[0] ?? '';
-    if (/^(?:\w+ [^\s$<{[]{6}|[\w.-]+=[^\s$])/.test(header)) return [start, start + header.length];
-  }
-  const isVariable = joint === '=' && name === name.toUpperCase();
-  const ownsLine = isVariable && (nameStart === 0 || text[nameStart - 1] === '\n');
-  const value = ((ownsLine && matchAt(REST_OF_LINE, text, start)) || matchAt(BARE_VALUE, text, start))?.[0];
-  if (value === undefined || value.length < 3 || STAND_IN.test(value) || value.startsWith('-'))
-    return undefined;
-  const end = start + value.length;
-  const literal = isVariable ? !/^[\w.]+[([]/.test(text.slice(start, start + 60)) : isFlag || joint === '>';
-  return literal || !isCode(name, joint, value, text.charAt(end)) ? [start, end] : undefined;
+function bareSecret(field: Field): Span | undefined {
+  const { text, start, end } = field;
+  const value = matchAt(BARE_VALUE, text, end)?.[0];
+  if (value === undefined || value.startsWith('-') || isCode(field, value)) return undefined;
+  const ownsLine = LINE_START.test(text.slice(Math.max(0, start - 20), start));
+  const span = (ownsLine && spanAt(REST_OF_LINE, text, end)) || ([end, end + value.length] as const);
+  return isPlaceholder(text.slice(...span)) || text.startsWith('${', end) ? undefined : span;
+}
+
+function secretOf(field: Field): Span | undefined {
+  const { text, name, joint, start, end } = field;
+  if (joint === ' ' && !name.startsWith('--')) return undefined;
+  const signsUrl = /[?&]/.test(text.charAt(start - 1)) && /^(?:key|sig|[\w-]*signature)$/i.test(name);
+  if (!signsUrl && !isSecretName(name)) return undefined;
+  if (joint === '>') return text[start - 1] === '<' ? spanAt(TAG_CONTENT, text, end) : undefined;
+  const quote = matchAt(OPENING_QUOTE, text, end);
+  if (quote !== null) return quotedSecret(text, end + quote[0].length, quote[1]!);
+  const header = /(?:authorization|cookie)$/i.test(name) ? spanAt(HEADER_VALUE, text, end) : undefined;
+  return header ?? bareSecret(field);
+}
+
+function nameStart(text: string, nameEnd: number): number {
+  let start = nameEnd;
+  while (nameEnd - start < LONGEST_NAME && NAME_CHARACTER.test(text.charAt(start - 1))) start--;
+  // The `n` of an escaped line break is no part of the name.
+  return text[start - 1] === '\\' ? start + 1 : start;
 }
 
 /** Redacts the values of secret names in variables, flags, headers, query strings, JSON, YAML and XML. */
 export function redactFields(text: string): string {
   let redacted = '';
   let copied = 0;
-  ASSIGNMENT.lastIndex = 0;
-  for (let match = ASSIGNMENT.exec(text); match !== null; match = ASSIGNMENT.exec(text)) {
-    const nameEnd = ASSIGNMENT.lastIndex;
-    let nameStart = match.index;
-    while (nameStart > 0 && nameEnd - nameStart < 80 && NAME_CHARACTER.test(text[nameStart - 1]!))
-      nameStart--;
-    const name = text.slice(nameStart, nameEnd);
-    if (match[1] === ' ' && !name.startsWith('--')) continue;
-    const inQuery = /^[?&]$/.test(text.charAt(nameStart - 1)) && /^(?:key|sig|[\w-]*signature)$/i.test(name);
-    const span = inQuery || isSecretName(name) ? secretAfter(text, nameStart, name, match[1]!) : undefined;
+  FIELD.lastIndex = 0;
+  for (let match = FIELD.exec(text); match !== null; match = FIELD.exec(text)) {
+    const nameEnd = FIELD.lastIndex;
+    const start = nameStart(text, nameEnd);
+    const joint = match[1]!;
+    const span = secretOf({
+      text,
+      name: text.slice(start, nameEnd),
+      joint,
+      start,
+      end: nameEnd + joint.length,
+    });
     if (span === undefined) continue;
     redacted += text.slice(copied, span[0]) + REDACTED;
     copied = span[1];
-    ASSIGNMENT.lastIndex = copied;
+    FIELD.lastIndex = copied;
   }
   return copied === 0 ? text : redacted + text.slice(copied);
 }

@@ -1,57 +1,84 @@
 import type { Config } from '../config/config.ts';
-import { REDACTED, redactFields } from './redact-fields.ts';
+import { redactFields } from './redact-fields.ts';
+import { REDACTED } from './redact-names.ts';
 
-/** Credentials that are known by their own shape. */
-const TOKEN_SHAPES = [
-  String.raw`sk-(?=[\w-]{0,80}[\dA-Z])[\w-]{20,}`, // OpenAI, Anthropic, OpenRouter
-  String.raw`[sr]k_(?:live|test)_\w{10,}|whsec_[\w+/=]{16,}`, // Stripe, Standard Webhooks
-  String.raw`gh[pousr]_\w{20,}|github_pat_\w{20,}|gl(?:pat|rt|dt|ptt)-[\w.-]{16,}`,
-  String.raw`A[KS]IA[A-Z\d]{16}\b`, // AWS
-  String.raw`AIza[\w-]{30,}|ya29\.[\w.-]{20,}|GOCSPX-[\w-]{20,}`, // Google
-  String.raw`xox[a-z]-[\w-]{10,}|xapp-\d-[\w-]{10,}`, // Slack
-  String.raw`(?:npm|hf|gsk|r8|dop_v1|shpat|shpss|sbp|glsa|lin_api|ntn|dckr_pat)_(?=[a-z]{0,40}[A-Z\d]|[a-z]{30})[A-Za-z\d][\w-]{23,}`,
-  String.raw`(?:pypi-AgE|xai-|pplx-|tvly-|hvs\.|dapi|ATATT|AGE-SECRET-KEY-|sntrys_)[\w=-]{28,}`,
-  String.raw`SG\.[\w-]{16,64}\.[\w-]{16,}`, // SendGrid
-  String.raw`eyJ[\w-]{8,}(?:\.[\w-]*){0,4}`, // JSON Web Tokens
+/** Credentials that are known by their own shape: how each starts, and what follows. */
+const TOKEN_SHAPES: readonly [prefix: string, rest: RegExp][] = [
+  ['sk-', /(?=[\w-]{0,80}[\dA-Z]|[a-z]{20})[\w-]{20,}/], // OpenAI, Anthropic, OpenRouter
+  ['[sr]k_(?:live|test)_|whsec_', /[\w+/=]{10,}/], // Stripe, Standard Webhooks
+  ['gh[pousr]_|github_pat_|gl(?:pat|rt|dt|ptt)-', /[\w-]{16,}/],
+  ['A[KS]IA', /[A-Z\d]{16}\b/], // AWS
+  ['AIza|ya29[.]|GOCSPX-', /[\w.-]{20,}/], // Google
+  ['xox[a-z]-|xapp-', /[\w-]{10,}/], // Slack
+  ['npm_|hf_|gsk_|r8_|dop_v1_|shpat_|sbp_|glsa_|lin_api_|ntn_|dckr_pat_|dapi', /[A-Za-z\d-]{24}[\w-]*/],
+  ['pypi-AgE|xai-|pplx-|tvly-|hvs[.]|ATATT|AGE-SECRET-KEY-|sntrys_', /[\w=-]{28,}/],
+  ['SG[.]', /[\w-]{16,64}\.[\w-]{16,}/], // SendGrid
+  ['eyJ', /[\w-]{8,}(?:\.[\w-]+){0,4}/], // JSON Web Tokens
 ];
+
 /** A token starts a word, or follows an escaped line break or an encoded character. */
-const TOKEN = new RegExp(
-  String.raw`(?<![A-Za-z\d](?<!\\[nrt]|%[\dA-F]{2}))(?:${TOKEN_SHAPES.join('|')})`,
-  'g',
-);
-const TOKEN_HINT =
-  /sk-|k_[lt]|whsec|gh[pousr]_|b_pat|gl[prd][at]|IA[A-Z\d]{4}|AIza|ya29|GOCS|xox|xapp|npm_|hf_|gsk_|r8_|dop_|shp[as]|sbp_|glsa|n_api|ntn_|r_pat|pypi-|xai-|pplx|tvly|hvs\.|dapi|ATAT|AGE-|sntr|SG\.|eyJ/;
+const TOKEN_START = String.raw`(?<![A-Za-z\d](?<!\\[nrt]|%[\dA-F]{2}|\[[\d;]{0,9}[mK]))`;
+const TOKEN = TOKEN_SHAPES.map(([prefix, rest]) => `(?:${prefix})${rest.source}`).join('|');
 
-/** Secrets that are known by what surrounds them. Each pattern runs only where its hint is in the text. */
-const SETTINGS: readonly [hint: RegExp, pattern: RegExp][] = [
-  [
+/** A pattern's first group is kept, and the rest of its match is the secret. */
+interface Rule {
+  /** Cheap to look for, and in every text that the pattern matches. */
+  readonly hint: RegExp;
+  readonly pattern: RegExp;
+}
+
+function rule(hint: RegExp, kept: RegExp, secret: RegExp): Rule {
+  return { hint, pattern: new RegExp(`(${kept.source})(?:${secret.source})`, 'g') };
+}
+
+const SHELL_WORD = /(?![$-])[^\s"'\\]+/;
+
+const RULES: readonly Rule[] = [
+  rule(
     /PRIVATE KEY/,
-    /(-----BEGIN [A-Z ]{0,20}PRIVATE KEY(?: BLOCK)?-----)(?!\[REDACTED\])(?:[\w+/=\s\\:,.→|>]|-(?!----))*/g,
-  ],
-  [/:\/\//, /(:\/\/[^\s:/@"'\\]{0,200}:)(?!\$|\{|\d{1,5}\/)[^\s/"'\\]{1,300}(?=@[\w[])/g],
-  [/:\/\//, /(:\/\/)[\w-]{24,200}(?=@)/g],
-  [/hooks/, /(hooks\.slack\.com\/\w{1,20}\/|discord(?:app)?\.com\/api\/webhooks\/)[\w/-]{16,}/g],
-  [/[Bb]earer /, /([Bb]earer )(?=[\w.~+/-]{0,40}\d|[\w.~+/-]{20})[\w.~+/=-]{8,}/g],
-  [/curl /, /( (?:-u|--user)[ =]?["']?[^\s:"']{1,100}:)(?!\$)[^\s"'\\]+/g],
-  [/mysql|mariadb/, /((?:mysql\w{0,8}|mariadb) (?:[^\s|;&]{1,80} ){0,8}-p["']?)(?!\$)[^\s"'\\]+/g],
-  [
-    /sshpass|login |redis-cli/,
-    /((?:sshpass|login|redis-cli) (?:[^\s|;&]{1,80} ){0,8}-[pa] ?["']?)(?!\$)[^\s"'\\]+/g,
-  ],
-  [
-    /machine |configure set|config set/,
-    /((?:login \S{1,100}\s{1,9}password|set \S{0,60}(?:secret_access_key|[tT]oken|password)) {1,9}["']?)(?!\$)[^\s"'\\]+/g,
-  ],
-  [/PASSWORD '|IDENTIFIED BY/, /((?:PASSWORD|IDENTIFIED BY) ')[^'\n]{1,200}/g],
+    /-----BEGIN [A-Z ]{0,20}PRIVATE KEY(?: BLOCK)?-----/,
+    /(?:[^-]|-(?!----)){16,16000}(?=-----END)|(?:[\w+/=\s\\:,→]|-(?!----)){16,16000}/,
+  ),
+  // The end of a key whose start was cut off.
+  rule(/PRIVATE KEY/, /^|\n/, /(?:[\w+/=]{1,80}\r?\n){1,60}(?=-----END [A-Z ]{0,20}PRIVATE)/),
+  // An AWS secret key has no prefix, so it is known only by its company.
+  rule(
+    /A[KS]IA|AWS|aws_/,
+    /^|[\s"'=,|]/,
+    /(?=\S{0,39}[A-Z])(?=\S{0,39}[a-z])(?=\S{0,39}\d)[A-Za-z\d][A-Za-z\d/+]{39}(?![\w/+=.-])/,
+  ),
+  rule(
+    new RegExp(TOKEN_SHAPES.map(([prefix]) => prefix).join('|')),
+    new RegExp(TOKEN_START),
+    new RegExp(TOKEN),
+  ),
+  rule(/:\/\//, /:\/\/[^\s:/@"'\\]{0,200}:/, /(?![${])[^\s/"'\\]{1,300}(?=@[\w[])/),
+  rule(/:\/\//, /:\/\//, /[\w-]{24,200}(?=@)/),
+  rule(/hooks[./]/, /hooks\.slack\.com\/\w{1,20}\/|discord(?:app)?\.com\/api\/webhooks\//, /[\w/-]{16,}/),
+  rule(/earer /, /[Bb]earer /, /(?=[\w.~+/-]{0,40}\d|[\w.~+/-]{20})[\w.~+/=-]{8,}/),
+  rule(/curl /, /curl (?:\S{1,200}\s{1,9}){0,12}(?:-u|--user)[ =]?["']?[^\s:"']{1,100}:/, SHELL_WORD),
+  rule(/mysql|mariadb/, /(?:mysql\w{0,8}|mariadb) (?:[^\s|;&]{1,80} ){0,8}-p["']?/, SHELL_WORD),
+  rule(/sshpass/, /sshpass -p ?["']?/, SHELL_WORD),
+  rule(
+    /login |redis-cli/,
+    /(?:login (?:[^\s|;&]{1,80} ){0,8}-p|redis-cli (?:[^\s|;&]{1,80} ){0,8}-a) ["']?/,
+    SHELL_WORD,
+  ),
+  rule(/machine /, /login \S{1,100}\s{1,9}password /, SHELL_WORD),
+  rule(/config(?:ure)? set/, / set \S{0,60}(?:secret_access_key|[tT]oken|password) ["']?/, SHELL_WORD),
+  rule(/PASSWORD '|IDENTIFIED BY/, /(?:PASSWORD|IDENTIFIED BY) '/, /[^'\n]{1,200}/),
+  // An environment variable in a Kubernetes manifest.
+  rule(/ value: /, /name: \w{0,60}(?:PASSWORD|SECRET|TOKEN|_KEY)\s{1,40}value: ["']?/, SHELL_WORD),
 ];
-const ANY_SETTING = new RegExp(SETTINGS.map(([hint]) => hint.source).join('|'));
+
+const ANY_HINT = new RegExp([...new Set(RULES.map(({ hint }) => hint.source))].join('|'));
 const SHORTEST_SECRET = 7;
 
 function redactKnown(text: string): string {
   if (text.length < SHORTEST_SECRET) return text;
-  let redacted = TOKEN_HINT.test(text) ? text.replace(TOKEN, REDACTED) : text;
-  if (ANY_SETTING.test(redacted)) {
-    for (const [hint, pattern] of SETTINGS) {
+  let redacted = text;
+  if (ANY_HINT.test(text)) {
+    for (const { hint, pattern } of RULES) {
       if (hint.test(redacted)) redacted = redacted.replace(pattern, `$1${REDACTED}`);
     }
   }

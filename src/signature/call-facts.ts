@@ -41,6 +41,8 @@ function factsOfDeeds(deeds: readonly Deed[], folder: string | undefined): CallF
       const path = withinUsualWorkspace(resolvePath(file));
       if (path === '' || path === '.') continue;
       workspace ??= guessWorkspace(undefined, path);
+      // `sed ... a.py > new && mv new a.py` overwrites what it has just read.
+      if (decides && deed.overwrites && mentions.includes(path)) facts.atom = 'edit';
       if (decides) files.push(path);
       else if (deed.atom !== 'delete_file') mentions.push(path);
     }

@@ -1,9 +1,11 @@
-import type { ErrorFacts, ErrorKind, Observation } from '../domain/facts.ts';
+import type { CheckResult, ErrorFacts, ErrorKind, Observation } from '../domain/facts.ts';
 import type { Step } from '../domain/step.ts';
 
 /** `xargs` turns a probe's 1 into 123. */
 const FOUND_NOTHING = new Set([1, 123]);
 const TIMED_OUT = 124;
+/** What agents report for a command that is still running or was never started. */
+const NO_STATUS = -1;
 
 const OBSERVATION_OF: Partial<Record<ErrorKind, Observation>> = {
   missing_command: 'missing_file',
@@ -19,13 +21,14 @@ export interface Fate {
   readonly failed: boolean;
   /** The error that it met, as opposed to one that it displayed. */
   readonly error?: ErrorFacts;
-  readonly tests?: 'passed' | 'partial' | 'failed';
+  readonly tests?: CheckResult;
   readonly observations: readonly Observation[];
 }
 
 /** Only a shell or a program states an exit status. In other output it is somebody's text. */
 function exitCodeOf({ call, result, exit_code }: Step): number | undefined {
-  return exit_code ?? (call.runs || call.command !== undefined ? result?.exit_code : undefined);
+  const code = exit_code ?? (call.runs || call.command !== undefined ? result?.exit_code : undefined);
+  return code === NO_STATUS ? undefined : code;
 }
 
 function isOwnError({ call }: Step, { voice }: ErrorFacts, exitCode: number | undefined): boolean {
@@ -46,7 +49,13 @@ function hasFailed(step: Step, exitCode: number | undefined, error: ErrorFacts |
   if (error === undefined) return false;
   if (exitCode === 0) return step.call.masks === true && error.last === true;
   if (error.voice === 'tool') return reported === undefined || step.call.command === undefined;
-  return error.last === true;
+  return error.last === true || (reported === undefined && error.kind === 'missing_command');
+}
+
+/** A program that succeeds may print the word "error", and passing tests print those that they provoke. */
+function outlivesSuccess({ result }: Step, { kind, voice }: ErrorFacts): boolean {
+  if (result?.tests === 'passed') return false;
+  return voice === 'shell' || result?.traceback === true || (kind !== 'other' && kind !== 'exception');
 }
 
 export function fateOf(step: Step): Fate {
@@ -57,8 +66,8 @@ export function fateOf(step: Step): Fate {
     result?.error !== undefined && isOwnError(step, result.error, exitCode) ? result.error : undefined;
   const testsFailed = tests === 'failed' || tests === 'partial';
   const failed = testsFailed || hasFailed(step, exitCode, own);
-  // Passing tests often print the errors that they provoke.
-  const error = failed ? result?.error : tests === 'passed' ? undefined : own;
+  const hidden = own !== undefined && outlivesSuccess(step, own) ? own : undefined;
+  const error = failed ? result?.error : hidden;
 
   const observations: Observation[] = [];
   const cause = exitCode === TIMED_OUT ? 'timeout' : error && OBSERVATION_OF[error.kind];

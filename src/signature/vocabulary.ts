@@ -8,3 +8,9 @@ export function meanings<M extends string>(table: Partial<Record<M, string>>): R
   const rows = Object.entries(table) as [M, string][];
   return new Map(rows.flatMap(([meaning, words]) => [...wordSet(words)].map((word) => [word, meaning])));
 }
+
+/** The words of a name in lower case, however it joins them: `runTests`, `run_tests` or `run:tests`. */
+export function wordsOf(name: string): string[] {
+  const spaced = name.replace(/([a-z])([A-Z])/g, '$1 $2');
+  return spaced.toLowerCase().split(/[^a-z\d]+/);
+}

@@ -1,9 +1,17 @@
+import { wordSet } from '../vocabulary.ts';
+
 /** The ways in which agents state an exit status around a command's output. */
-const STATED_EXIT =
-  /(?:^[[(]?(?:Error: )?(?:Exit [Cc]ode:?|exit code|Return code:|(?:The command|Command|Process) (?:exited|finished|completed|failed) with (?:exit )?(?:code|status):?) |<(?:returncode|exit_code)>|"(?:exit_?[cC]ode|exit|returncode)": ?)(-?\d{1,3})\b/m;
+const EXIT_PHRASES = [
+  '^[[(]?(?:Error: )?(?:[Ee]xit|Return) [Cc]ode:? ',
+  '^[[(]?(?:Error: )?(?:The command|Command|Process) (?:exited|finished|completed|failed) with (?:exit )?(?:code|status):? ',
+  '<(?:returncode|exit_code)>',
+  '"(?:exit_?[cC]ode|exit|returncode)": ?',
+];
+const STATED_EXIT = new RegExp(String.raw`(?:${EXIT_PHRASES.join('|')})(-?\d{1,3})\b`, 'm');
 const ENVELOPE_REACH = 240;
 
 const TEXT_BLOCK = /^\[?\{\s*(?:"type": ?"text",\s*)?"(?:text|output|stdout|result|content)": ?"|^"/;
+const BLOCK_END = /"(?:, ?"annotations": ?null)?\s{0,4}(?:\}\]?)?$|",\s{0,8}"stderr": ?"/g;
 const ESCAPES: Record<string, string> = { n: '\n', t: '\t', r: '', u001b: '\x1b' };
 // biome-ignore lint/suspicious/noControlCharactersInRegex: terminal colours start with ESC
 const COLOUR = /\x1b\[[\d;?]{0,40}[a-zA-Z]|\r(?=\n)/g;
@@ -16,7 +24,7 @@ export function plainText(output: string): string {
       ? output
       : output
           .slice(block[0].length)
-          .replace(/"\s*(?:\}\]?)?$|",\s*"stderr": ?"/g, '\n')
+          .replace(BLOCK_END, '\n')
           .replace(/\\(u001b|.)/g, (_, escaped: string) => ESCAPES[escaped] ?? escaped);
   return text.includes('\x1b') || text.includes('\r') ? text.replace(COLOUR, '') : text;
 }
@@ -28,10 +36,9 @@ export function statedExitCode(text: string): number | undefined {
   return stated === null ? undefined : Number(stated[1]);
 }
 
-/** Lines that an agent adds around the output, or that say only that something went wrong. */
-const EMPTY_LINE = new RegExp(
+/** Lines that an agent adds around the output. */
+const WRAPPING_LINE = new RegExp(
   `^(?:${[
-    String.raw`\W*`,
     '(?:Chunk ID|Wall time|Original token count|Process Group PGID|Directory|Signal|Command): .*',
     String.raw`\W{0,3}(?:Output|Stdout|Stderr|Error|no output|Output: \(empty\)|Error: \(none\))\W{0,3}`,
     String.raw`\W{0,3}(?:Current working directory|Python interpreter): .*`,
@@ -40,10 +47,16 @@ const EMPTY_LINE = new RegExp(
   'i',
 );
 const GENERIC_WORDS =
-  /\b(?:an?|the|error|errors|failed|failure|fail|exit|exited|code|status|command|process|shell|tool|call|execution|with|non|zero|returned|return|unknown|unexpected|internal|occurred|something|went|wrong|finished|completed|no|output|false|null|none|shellerror|tool_use_error|\d+)\b/gi;
+  wordSet(`a an the error errors failed failure fail exit exited code status command process
+  shell shellerror tool call execution executing with non zero nonzero returned return unknown unexpected
+  internal occurred something went wrong finished completed no output false null none`);
+const LONGEST_GENERIC = 200;
 
+/** Whether a line says no more than that something went wrong. */
 export function isGeneric(line: string): boolean {
-  return line.length < 200 && (EMPTY_LINE.test(line) || !/[\p{L}]/u.test(line.replace(GENERIC_WORDS, '')));
+  if (line.length > LONGEST_GENERIC) return false;
+  const words = line.toLowerCase().match(/\p{L}+/gu) ?? [];
+  return words.every((word) => GENERIC_WORDS.has(word)) || WRAPPING_LINE.test(line);
 }
 
 /** The last lines that say something, last first. */

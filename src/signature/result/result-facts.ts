@@ -1,7 +1,8 @@
 import type { ErrorFacts, ResultFacts } from '../../domain/facts.ts';
 import { sizeClass } from '../digest.ts';
-import { type Diagnostic, diagnosticsOf, kindOfError } from './diagnostics.ts';
+import { type Diagnostic, diagnosticsOf } from './diagnostics.ts';
 import { closingLines, isGeneric, plainText, statedExitCode } from './envelope.ts';
+import { kindOfError } from './error-kinds.ts';
 import { type TestSummary, testSummaryOf } from './test-summary.ts';
 import { steadyDigest } from './volatile.ts';
 
@@ -26,52 +27,56 @@ function tellingOf(diagnostics: readonly Diagnostic[]): Diagnostic {
   return recent[cause >= 0 ? cause : kinds.lastIndexOf('exception')] ?? recent[0]!;
 }
 
-function errorOf(text: string, failing: TestSummary | undefined): ErrorFacts | undefined {
-  const diagnostics = diagnosticsOf(text);
-  if (diagnostics.length === 0) {
-    if (failing === undefined) return undefined;
-    // With no line that says why, only the whole output can tell one failure from another.
-    const line = failing.lines.at(-1)!.replace(/^[= ]+|(?<![= ])[= ]+$/g, '');
-    return { kind: 'test_failure', voice: 'program', digest: steadyDigest(text), line };
-  }
+function diagnosedError(text: string, diagnostics: Diagnostic[], summary: readonly string[]): ErrorFacts {
   const telling = tellingOf(diagnostics);
-  const { kind, subject } = kindOfError(telling.line);
   const error: ErrorFacts = {
-    kind: failing !== undefined && VAGUE_KINDS.has(kind) ? 'test_failure' : kind,
+    ...kindOfError(telling.line),
     voice: diagnostics[0]!.voice === 'tool' ? 'tool' : telling.voice,
   };
-  const closing = closingLines(text, 2);
   const lines = diagnostics.slice(-LINES_COMPARED).map(({ line }) => line);
+  const closing = closingLines(text, 2);
   if (closing.some((line) => line.startsWith(lines.at(-1)!))) error.last = true;
-  if (lines.every(isGeneric))
-    return closing.length === 0
-      ? error
-      : { ...error, digest: steadyDigest(text), line: closing[0]!.slice(0, LINE_LENGTH) };
-  // A bare `AssertionError` is told from the next only by where it was raised.
-  const bare = !telling.line.includes(' ');
-  error.digest = steadyDigest(bare ? text : [...lines, ...(failing?.lines ?? [])].join('\n'));
-  error.line = telling.line.slice(0, LINE_LENGTH);
-  if (subject !== undefined) error.subject = subject;
+  const line = isGeneric(telling.line) ? closing[0] : telling.line;
+  if (line === undefined) return error;
+  // A bare `AssertionError` or `Error:` is told from the next only by the text around it.
+  const bare = line !== telling.line || !line.includes(' ');
+  error.digest = steadyDigest(bare ? text : [...lines, ...summary].join('\n'));
+  error.line = line.slice(0, LINE_LENGTH);
   return error;
 }
 
-/** An output, redacted but uncut. `failing` says that its report calls it a failure. */
+function errorOf(text: string, tests: TestSummary | undefined, failing: boolean): ErrorFacts | undefined {
+  const summary = tests === undefined || tests.result === 'passed' ? [] : tests.lines;
+  const diagnostics = diagnosticsOf(text);
+  if (diagnostics.length > 0) {
+    const error = diagnosedError(text, diagnostics, summary);
+    return summary.length > 0 && VAGUE_KINDS.has(error.kind) ? { ...error, kind: 'test_failure' } : error;
+  }
+  // With no line that says why, only the whole output can tell one failure from another.
+  if (summary.length > 0) {
+    const line = summary
+      .at(-1)!
+      .replaceAll('==', '')
+      .replace(/^[= ]+/, '')
+      .replace(/ =?$/, '');
+    return { kind: 'test_failure', voice: 'program', digest: steadyDigest(text), line };
+  }
+  const line = failing ? closingLines(text, 1)[0]?.slice(0, LINE_LENGTH) : undefined;
+  if (line === undefined) return undefined;
+  return { ...kindOfError(line), voice: 'unmarked', digest: steadyDigest(text), line };
+}
+
+/** Reads an output, redacted but uncut. `failing` says that its report calls it a failure. */
 export function resultFactsOf(output: string, failing: boolean): ResultFacts {
   const long = output.length > HEAD_READ + TAIL_READ;
   const text = plainText(long ? `${output.slice(0, HEAD_READ)}\n${output.slice(-TAIL_READ)}` : output);
   const facts: ResultFacts = { digest: steadyDigest(output), size: sizeClass(output.length) };
   const exit_code = statedExitCode(text);
   const tests = testSummaryOf(text);
-  let error = errorOf(text, tests?.result === 'passed' ? undefined : tests);
-  const [closing] = closingLines(text, 1);
-  if (error === undefined && closing !== undefined && (failing || exit_code)) {
-    const line = closing.slice(0, LINE_LENGTH);
-    error = { ...kindOfError(line), voice: 'unmarked', digest: facts.digest, line };
-  }
+  const error = errorOf(text, tests, failing || Boolean(exit_code));
   if (exit_code !== undefined) facts.exit_code = exit_code;
   if (tests !== undefined) facts.tests = tests.result;
   if (error !== undefined) facts.error = error;
   if (error !== undefined && TRACEBACK.test(text)) facts.traceback = true;
-  if (closing === undefined) facts.generic = true;
   return facts;
 }

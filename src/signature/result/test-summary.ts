@@ -2,7 +2,9 @@ import type { CheckResult } from '../../domain/facts.ts';
 
 /** How the summary lines of test runners start. Each is matched at the start of a line. */
 const SUMMARY_STARTS = [
-  String.raw`[= ]{0,80}\d+ (?:passed|failed|errors?|passing|failing)(?:, \d| in \d| \(| *=*$)`, // pytest, Mocha
+  String.raw`[= ]{0,80}\d+ (?:passed|failed|passing|failing)(?:, \d| in \d| \(|[ =]{0,80}$)`, // pytest, Mocha
+  String.raw`[= ]{0,80}(?:\d+ \w{1,12}, ){0,6}\d+ errors? in \d`,
+  String.raw`(?:Results?|Summary|Total): \d+ (?:passed|failed)[,;]`,
   String.raw`(?:FAILED \((?:failures|errors|unexpected)|OK(?: \((?:skipped|expected|\d+ test)|$))`, // unittest
   String.raw`Ran \d+ tests? in`,
   '[= ]{0,80}tests finished: ', // SymPy
@@ -36,15 +38,16 @@ function passesImplied(lines: readonly string[]): boolean {
   return counts.length > 0 && total > counts.reduce((sum, count) => sum + count);
 }
 
+/** A bare `OK` or `FAIL` is a summary only beside another line of one, and `Ran 3 tests` likewise. */
+function isConclusive(lines: readonly string[]): boolean {
+  const verdicts = lines.filter((line) => !line.startsWith('Ran '));
+  if (verdicts.length < lines.length) return verdicts.length > 0;
+  return verdicts.some((line) => line !== 'OK' && line !== 'FAIL');
+}
+
 export function testSummaryOf(text: string): TestSummary | undefined {
   const found = text.match(SUMMARY_LINE);
-  if (found === null) return undefined;
-  // A bare `OK` or `FAIL` is a summary only beside another line of one.
-  if (
-    found.every((line) => /^(?:OK|FAIL|Ran .*)$/.test(line)) &&
-    !(found.includes('OK') && found.some((line) => line.startsWith('Ran ')))
-  )
-    return undefined;
+  if (found === null || !isConclusive(found)) return undefined;
   const lines = found.slice(-12);
   if (!found.some((line) => FAILURES.test(line))) return { result: 'passed', lines };
   const partial = lines.some((line) => PASSES.test(line)) || passesImplied(lines);

@@ -1,9 +1,9 @@
 import { STAGE_OF } from '../../domain/atom.ts';
 import type { Deed } from '../deed.ts';
 import { resolvePath } from '../paths.ts';
-import { type Invocation, invocationsOf } from './invocations.ts';
+import { authoredInput, type Invocation, invocationsOf } from './invocations.ts';
 import { isPlainPath, operandsOf, programOf } from './operands.ts';
-import { authoredInput, programDeeds } from './program-deeds.ts';
+import { programDeeds } from './program-deeds.ts';
 import { AUTHORS, FILTER_ATOMS, INTERPRETERS, PROBES, SCENERY, SHELLS } from './programs.ts';
 import { unwrap } from './wrappers.ts';
 
@@ -57,8 +57,8 @@ function writeDeeds(invocation: Invocation, program: string): Deed[] {
     : [writeDeed(paths, words.includes('-a') || words.includes('--append'), program)];
 }
 
-function isFilter(deed: Deed, { upstream }: Invocation, program: string): boolean {
-  if (upstream === undefined) return false;
+function isFilter(deed: Deed, { upstream, input }: Invocation, program: string): boolean {
+  if (upstream === undefined || input !== undefined) return false;
   const inline = INTERPRETERS.has(program) && deed.atom === 'run_code' && !deed.files?.length;
   return FILTER_ATOMS.has(deed.atom) || (inline && !isAuthored(upstream));
 }

@@ -1,4 +1,6 @@
 import { type Command, forEachChild, parse, type Redirection, type SyntaxNode } from 'unbash';
+import { operandsOf } from './operands.ts';
+import { AUTHORS } from './programs.ts';
 
 /** Where a program's input comes from and its output goes. */
 interface Plumbing {
@@ -52,6 +54,15 @@ function collectCommand(command: Command, plumbing: Plumbing, found: Invocation[
   found.push({ words, input, output, upstream, nested });
 }
 
+/** A group's redirection saves the agent's own text only if no program in the group adds to it. */
+function collectGroup(group: SyntaxNode, plumbing: Plumbing, found: Invocation[], depth: number): void {
+  const first = found.length;
+  collect(group, plumbing, found, depth + 1);
+  const writers = found.slice(first).filter(({ output }) => output === plumbing.output);
+  if (writers.every(({ words }) => AUTHORS.has(words[0] ?? ':'))) return;
+  for (const writer of writers) writer.output = undefined;
+}
+
 function collect(node: SyntaxNode, plumbing: Plumbing, found: Invocation[], depth: number): void {
   if (depth > DEEPEST || found.length >= MOST_INVOCATIONS) return;
   switch (node.type) {
@@ -59,7 +70,7 @@ function collect(node: SyntaxNode, plumbing: Plumbing, found: Invocation[], dept
       collectCommand(node, plumbing, found, depth);
       break;
     case 'Redirected':
-      collect(node.command, redirected(plumbing, node.redirects), found, depth + 1);
+      collectGroup(node.command, redirected(plumbing, node.redirects), found, depth);
       break;
     case 'Pipeline':
       node.commands.forEach((stage, i) => {
@@ -82,4 +93,10 @@ export function invocationsOf(source: string, plumbing: Plumbing = {}): Invocati
   const found: Invocation[] = [];
   collect(parse(source.slice(0, LONGEST_SOURCE)), plumbing, found, 0);
   return found;
+}
+
+/** The text that the agent wrote for this program's standard input. */
+export function authoredInput({ input, upstream }: Invocation): string | undefined {
+  if (input !== undefined || !AUTHORS.has(upstream?.words[0] ?? '')) return input;
+  return upstream!.words[0] === 'cat' ? upstream!.input : operandsOf(upstream!.words).join(' ');
 }

@@ -5,15 +5,20 @@ const NO_OPTIONS: ReadonlySet<string> = new Set<string>();
 const BARE_FILES = wordSet('Makefile Dockerfile Gemfile Rakefile Justfile Jenkinsfile LICENSE README BUILD');
 const PLAIN_PATH = /^[\p{L}\p{N}_./~@+][\p{L}\p{N}_./@+ -]*$/u;
 
-/** A program's name without folder, version or `.exe`: `/usr/bin/python3.11` is `python`. */
+const VERSIONED = /^(python|pip|pypy|ruby|php|perl|lua|gcc|g\+\+|clang|pytest)-?[\d.]+$/;
+const PLATFORM = /^\w+(?:-\w+)?-(?:linux-\w+|none-eabi|elf|mingw32)-|\.(?:exe|cmd|bat)$/g;
+const PYTHON_VARIABLE = /^\$\{?PY\w*\}?$/i;
+
+/** A program's name without folder, version or platform: `/usr/bin/python3.11` is `python`. */
 export function programOf(word: string): string {
-  const name = baseName(word).slice(0, 60);
-  return (
-    /^(python|pip|pypy|ruby|php|perl|lua|gcc|g\+\+|clang|pytest)-?[\d.]*(?:\.exe)?$|^(.+)\.(?:exe|cmd|bat)$/
-      .exec(name)
-      ?.slice(1)
-      .find(Boolean) ?? name
-  );
+  if (/^[a-z]{1,30}$/.test(word)) return word;
+  if (PYTHON_VARIABLE.test(word)) return 'python';
+  return baseName(word).slice(0, 60).replace(PLATFORM, '').replace(VERSIONED, '$1');
+}
+
+/** Whether any of the words matches. */
+export function has(words: readonly string[], pattern: RegExp): boolean {
+  return words.some((word) => pattern.test(word));
 }
 
 /** Where the first operand at or after `from` stands. `valued` are the options that take a value. */

@@ -9,7 +9,7 @@ export const PROGRAMS = meanings<Atom>({
   read_file: `cat bat batcat tac head tail less more nl wc od xxd hexdump strings file stat diff cmp comm colordiff
     sed gsed awk gawk mawk jq yq cut sort uniq tr column paste rev fold base64 zcat bzcat xzcat zipinfo
     md5sum sha1sum sha256sum sha512sum shasum cksum objdump readelf nm ldd otool pdftotext pdfinfo exiftool
-    identify ffprobe xmllint journalctl dmesg man filemap Get-Content gc`,
+    identify ffprobe xmllint journalctl dmesg man json.tool filemap Get-Content gc`,
   browse: `curl wget http https xh aria2c lynx w3m links yt-dlp youtube-dl Invoke-WebRequest Invoke-RestMethod
     iwr irm`,
   edit: 'ed ex vi vim nvim nano emacs sd rename truncate dos2unix unix2dos 2to3 Add-Content',

@@ -1,6 +1,6 @@
 import type { Atom } from '../../domain/atom.ts';
 import { decidingDeed } from '../deed.ts';
-import { meanings, wordSet } from '../vocabulary.ts';
+import { meanings, wordSet, wordsOf } from '../vocabulary.ts';
 import { operandsOf } from './operands.ts';
 import { PROGRAMS } from './programs.ts';
 
@@ -11,6 +11,9 @@ const TASK_WORDS = meanings<Atom>({
   lint: `lint linter typecheck types tsc clippy vet fmt format style analyze analyse eslint prettier mypy ruff
     flake8 checkstyle spotless spotbugs ktlint detekt rubocop phpstan credo dialyzer scalafmt validate`,
 });
+
+/** `compileTestJava` and `build:test` only prepare for tests. */
+const PREPARING = wordSet('build compile classes clean');
 
 const PACKAGING = `install i ci add remove rm uninstall un update up upgrade outdated audit ls list info view why
   link prune dedupe pack publish init search show`;
@@ -63,17 +66,17 @@ const LEAD_INS = new Map(
 const SCRIPT_RUNNERS = wordSet('npm pnpm yarn bun deno composer nx turbo lerna');
 
 /** What the name of a script or a target says that it does, if anything. */
-export function atomOfTask(name: string): Atom | undefined {
-  const spaced = name
-    .slice(0, 80)
-    .replace(/([a-z])([A-Z])/g, '$1 $2')
-    .toLowerCase();
-  const atoms = spaced
-    .replace(/type.check/, 'typecheck')
-    .split(/[^a-z\d]+/)
-    .map((word) => TASK_WORDS.get(word));
+function atomOfTask(name: string): Atom | undefined {
+  const words = wordsOf(name.replace(/type.?check/i, 'typecheck'));
+  const atoms = words.map((word) => TASK_WORDS.get(word));
   if (atoms.includes('lint')) return 'lint';
-  return atoms.includes('run_test') && !/build|compile|classes|clean/.test(spaced) ? 'run_test' : undefined;
+  return atoms.includes('run_test') && !words.some((word) => PREPARING.has(word)) ? 'run_test' : undefined;
+}
+
+/** The atom of a test runner or a linter, which a script runner or an interpreter may be asked to start. */
+export function checkOfProgram(program: string): Atom | undefined {
+  const atom = PROGRAMS.get(program);
+  return atom === 'run_test' || atom === 'lint' ? atom : undefined;
 }
 
 function atomOfSubcommand(program: string, { subcommands }: Toolchain, operands: string[]): Atom {
@@ -83,8 +86,10 @@ function atomOfSubcommand(program: string, { subcommands }: Toolchain, operands:
     while (LEAD_INS.has(operands[at]!)) at += LEAD_INS.get(operands[at]!)!;
   }
   const name = operands[at] ?? '';
-  const check = [PROGRAMS.get(name)].find((atom) => atom === 'run_test' || atom === 'lint');
-  return subcommands.get(name) ?? check ?? atomOfTask(name) ?? 'run_code';
+
+  // A script may share a subcommand's name: `npm run info` installs nothing.
+  const own = at > 0 && operands[at - 1] === 'run' && name !== 'check' ? undefined : subcommands.get(name);
+  return own ?? checkOfProgram(name) ?? atomOfTask(name) ?? 'run_code';
 }
 
 /** The atom of a build tool's invocation, which depends on its subcommand or targets. */

@@ -32,8 +32,9 @@ export interface Arguments {
 
 /** They tell a person why, or set a limit, and do not change what is asked. */
 const NARRATION = wordSet(`description explanation justification reason reasoning rationale thought thoughts
-  scratchpad summary title_note note notes progress taskprogress statusupdate intent purpose instruction
-  toolsummary toolaction securityrisk activeform comment why requestid callid toolcallid timestamp`);
+  scratchpad summary note notes progress taskprogress statusupdate intent purpose instruction
+  toolsummary toolaction securityrisk activeform comment why requestid callid toolcallid timestamp
+  timeout timeoutms timeoutseconds yieldtimems`);
 
 const plainNames = new Map<string, string>();
 const MOST_NAMES = 2000;

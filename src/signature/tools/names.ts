@@ -1,5 +1,5 @@
 import type { Atom } from '../../domain/atom.ts';
-import { meanings } from '../vocabulary.ts';
+import { meanings, wordsOf } from '../vocabulary.ts';
 
 /** What a tool's name says: an atom, or which argument to ask. */
 export type ToolKind = Atom | 'shell' | 'script' | 'editor' | 'patch' | 'process';
@@ -25,7 +25,7 @@ const KNOWN_TOOLS = meanings<ToolKind>({
   delete_file: 'remove delete rm',
   lint: 'readlints getdiagnostics diagnostics geterrors',
   submit: `submit finish finished done finalanswer attemptcompletion completetask taskcomplete taskdone
-    marktaskcomplete claimdone localclaimdone reject`,
+    submitanswer submitpatch submitsolution marktaskcomplete claimdone localclaimdone reject`,
   think: `think plan todo todowrite todoread updatetodos writetodos updateplan updatetopic tasktracker taskcreate
     taskupdate tasklist taskget sequentialthinking enterplanmode exitplanmode plantocode deciderelevance
     skill activateskill savememory reportintent`,
@@ -40,7 +40,7 @@ const SUBJECTS = meanings<ToolKind>({
   script: 'python ipython jupyter',
   browse:
     'web browser browse url webpage http fetch navigate playwright puppeteer crawl scrape tavily brave internet',
-  version_control: 'git commit commits branch branches pr merge rebase',
+  version_control: 'git commit commits branch branches pr rebase',
   think: 'todo todos think thinking reflect scratchpad',
   delegate: 'subagent delegate handoff',
   lint: 'lint linter eslint typecheck mypy diagnostics',
@@ -67,15 +67,9 @@ const VERBS = meanings<ToolKind>({
 
 /** A tool's name without its server's: `mcp__files__read`, `files.read` and `files-read_file` lose `files`. */
 export function bareToolName(tool: string): string {
-  const parts = tool.split(/__|[./:]/);
-  const name = parts.at(-1) || tool;
+  const name = /[./:]|__/.test(tool) ? tool.split(/__|[./:]/).at(-1) || tool : tool;
   const last = name.slice(name.lastIndexOf('-') + 1);
   return last.includes('_') ? last : name;
-}
-
-function wordsOf(name: string): string[] {
-  const spaced = name.replace(/([a-z])([A-Z])/g, '$1 $2');
-  return spaced.toLowerCase().split(/[^a-z\d]+/);
 }
 
 function firstMeaning(words: string[], table: ReadonlyMap<string, ToolKind>): ToolKind | undefined {
@@ -88,12 +82,10 @@ export function kindOfTool(tool: string): ToolKind | undefined {
   if (known !== undefined) return known;
   const verb = firstMeaning(words, VERBS);
   const runs = verb === 'run_code';
-  if (runs && words.some((word) => VERBS.get(word) === 'run_test') && !words.includes('speed'))
-    return 'run_test';
+  if (runs && words.some((word) => /^(?:unit)?tests?$/.test(word))) return 'run_test';
   if (words.includes('agent') && (verb === undefined || runs)) return 'delegate';
   const subject = firstMeaning(words, SUBJECTS);
-  // `merge_pdfs` and `fetch_user` share a word with tools that they are nothing like.
-  if (subject === 'version_control' && words.includes('pdfs')) return 'edit';
+  // `get_terminal_output` looks in on a command, and runs none.
   if (subject === 'shell' && verb === 'read_file') return 'wait';
   return subject ?? verb;
 }

@@ -1,0 +1,74 @@
+import type { ErrorKind } from '../../domain/facts.ts';
+import { baseName } from '../paths.ts';
+
+/** Kinds of error, by the first pattern that a line matches. A pattern's group is the subject. */
+const KINDS: readonly [ErrorKind, ...RegExp[]][] = [
+  [
+    'missing_command',
+    /[Cc]ommand not found: ([\w.+-]*\w)/,
+    /(?:^|: )([^\s:]{1,60}): (?:command )?not found$/,
+    /'([^']{1,60})' is not recognized as/,
+    /^(?:env:|timeout: failed to run command) .([^\s'’]+).: No such/,
+  ],
+  [
+    'missing_module',
+    /No module named '?([\w.]+)/,
+    /Cannot find (?:module|package) '([^']+)/,
+    /cannot load such file -- (\S+)/,
+    /no required module provides package ([^\s;]+)/,
+    /no package called .([\w.]+)/,
+    /Can't locate (\S+)/,
+    /fatal error: (\S+\.h(?:pp)?): No such/,
+    /package ([\w.]+) does not exist/,
+    /unresolved import `([^`]+)/,
+    /cannot import name '?(\w+)/,
+    /ImportError|ModuleNotFound/,
+  ],
+  [
+    'edit_rejected',
+    /proposed edit|old_?str|string to replace|No replacement was|0 occurrences|has not been read yet/i,
+    /apply_patch verification|expected lines|Could not find (?:edits|the exact)|patch (?:failed|does not apply)/,
+  ],
+  ['timeout', /timed out|Timeout(?:Error|Expired|Exception)|ETIMEDOUT|deadline exceeded/i],
+  [
+    'permission',
+    /Permission(?: denied|Error| to use)|Operation not permitted|EACCES|EPERM|Access (?:is )?denied/i,
+    /Read-only file|\b40[13] (?:Forbidden|Unauthorized)|externally-managed|PEP 668|doesn't want to proceed/,
+  ],
+  [
+    'network',
+    /Could(?: not|n't) (?:resolve host|connect)|Failed to connect|Connection ?(?:refused|reset|Error)/i,
+    /ECONN|ENOTFOUND|EAI_AGAIN|name resolution|Network is unreachable|certificate verify|service not known/,
+  ],
+  [
+    'resources',
+    /No space left|out of memory|MemoryError|Cannot allocate|^Killed$|Too many open files/i,
+    /(?:address|port) (?:already )?in use|EADDRINUSE/i,
+  ],
+  [
+    'missing_file',
+    /No such file|ENOENT|FileNotFound|can't open file/,
+    /\b(?:File|Path|Directory)\b.{0,300}(?:not found|not exist)/i,
+  ],
+  ['syntax', /Syntax ?Error|IndentationError|TabError|Parse error|unexpected EOF|unterminated /i],
+  [
+    'exception',
+    /\b([A-Z]\w{0,60}(?:Error|Exception|DoesNotExist|Configured|Interrupt|Iteration))\b/,
+    /panic|Segmentation fault/,
+  ],
+];
+
+const LONGEST_SUBJECT = 100;
+
+export function kindOfError(line: string): { kind: ErrorKind; subject?: string } {
+  for (const [kind, ...patterns] of KINDS) {
+    for (const pattern of patterns) {
+      const match = pattern.exec(line);
+      if (match === null) continue;
+      const subject = match[1]?.slice(0, LONGEST_SUBJECT);
+      if (subject === undefined) return { kind };
+      return { kind, subject: kind === 'missing_command' ? baseName(subject) : subject };
+    }
+  }
+  return { kind: 'other' };
+}
