@@ -17,12 +17,13 @@ function countContainers(body: Uint8Array): number {
   return count;
 }
 
-/** Parses a request's JSON. A body of tiny objects would take gigabytes to parse, so they are counted first. */
+/** Parses a request's JSON. An empty body reads as an empty object. */
 export function parseJsonBody(body: Uint8Array): unknown {
+  // A body of tiny objects would take gigabytes to parse, so they are counted first.
   if (body.length > LIMITS.values) checkValueCount(countContainers(body));
   const text = textOf(body, 'the body');
   try {
-    return JSON.parse(text);
+    return JSON.parse(text || '{}');
   } catch {
     // The parser's message quotes the body, which may hold a secret.
     throw new Refusal('invalid', 'the body is not valid JSON');

@@ -12,7 +12,7 @@ import { apiRoutes } from './api/routes.ts';
 import { readJson } from './body.ts';
 import { hookRoutes } from './hook-routes.ts';
 import { describeApi } from './openapi.ts';
-import { otlpRoutes } from './otlp-routes.ts';
+import { otlpRefusal, otlpRoutes } from './otlp-routes.ts';
 import { headersOf, refusalOf, STATUSES } from './statuses.ts';
 
 type App = Hono<{ Bindings: HttpBindings }>;
@@ -54,6 +54,7 @@ export async function createApp(service: Service, access: Access): Promise<App> 
   });
   app.onError((error, c) => {
     const refusal = refusalOf(error, log);
+    if (c.req.path.startsWith('/v1/')) return otlpRefusal(c, refusal);
     return c.json({ error: refusal.message }, STATUSES[refusal.kind].http, headersOf(refusal));
   });
   app.notFound((c) =>

@@ -5,7 +5,7 @@ import type { HttpBindings } from '@hono/node-server';
 import type { Context } from 'hono';
 import { LIMITS } from '../domain/limits.ts';
 import { messageOf, Refusal } from '../domain/refusal.ts';
-import { textOf } from '../ingest/text.ts';
+import { parseJsonBody } from '../ingest/json-body.ts';
 
 const inflate = promisify(gunzip);
 const CHUNK_BYTES = 256 * 1024;
@@ -44,13 +44,6 @@ export async function readBody(c: Context): Promise<Uint8Array> {
   });
 }
 
-/** An empty body reads as an empty object. */
 export async function readJson(c: Context): Promise<unknown> {
-  const text = textOf(await readBody(c), 'the body');
-  try {
-    return JSON.parse(text || '{}');
-  } catch {
-    // The parser's own message quotes the body, which has not been redacted.
-    throw new Refusal('invalid', 'the body is not valid JSON');
-  }
+  return parseJsonBody(await readBody(c));
 }

@@ -105,7 +105,7 @@ export async function startTrapline(options: TraplineOptions = {}): Promise<Trap
 
     const { serveGrpc } = await import('./grpc.ts');
     const authorize = (header: string | undefined): void => access.authorize(header, ['ingest']);
-    const grpc = await serveGrpc({ gateway: service.gateway, host, port: options.grpcPort, authorize });
+    const grpc = await serveGrpc({ gateway: service.gateway, host, port: options.grpcPort, log, authorize });
     teardown.add(() => grpc.close());
     return { url, grpcPort: grpc.port, service, close: () => teardown.run() };
   });

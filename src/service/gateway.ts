@@ -21,5 +21,5 @@ export interface Gateway {
   accept(events: readonly RawEvent[], remarks?: readonly Remark[]): Promise<void>;
   acceptOtlp(request: OtlpRequest): Promise<Reading['rejected']>;
   /** Accepts the events and waits for the run's verdict. Null if the deadline passes first. */
-  ask(events: readonly RawEvent[], inquiry: Inquiry): Promise<Reply | null>;
+  ask(events: readonly RawEvent[], inquiry: Inquiry, remarks?: readonly Remark[]): Promise<Reply | null>;
 }

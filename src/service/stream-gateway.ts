@@ -49,7 +49,11 @@ export class StreamGateway implements Gateway {
     return rejected;
   }
 
-  async ask(raw: readonly RawEvent[], inquiry: Inquiry): Promise<Reply | null> {
+  async ask(
+    raw: readonly RawEvent[],
+    inquiry: Inquiry,
+    remarks: readonly Remark[] = [],
+  ): Promise<Reply | null> {
     const { run_id, call_id } = inquiry;
     const token = randomUUID();
     const events = this.#admitAll([...raw, { kind: 'question', run_id, token, call_id }]);
@@ -57,6 +61,7 @@ export class StreamGateway implements Gateway {
     const deadline = setTimeout(() => this.#waiting.get(token)?.(null), inquiry.deadline_ms);
     try {
       await this.#publish(events);
+      this.#remark(remarks);
       const reply = await replied;
       if (reply?.advice && inquiry.takes_advice) {
         const receipt = {

@@ -1,10 +1,22 @@
 import type { OtlpRecord } from '../otlp/record.ts';
 import { sequenceOf, startOf } from './agent-log.ts';
-import type { Dialect, HookDialect, MappedCall, Opening, Role } from './dialect.ts';
+import type { Dialect, HookDialect, MappedCall, Role } from './dialect.ts';
 import type { RunFindings } from './findings.ts';
 import { agentInfo } from './run-info.ts';
 import { exitCodeOf, resultOf } from './tool-result.ts';
-import { asAmount, asFlag, asList, asName, asObject, asString, decoded, firstOf, type JsonObject, total, valueAt } from './values.ts';
+import {
+  asAmount,
+  asFlag,
+  asList,
+  asName,
+  asObject,
+  asString,
+  decoded,
+  firstOf,
+  type JsonObject,
+  total,
+  valueAt,
+} from './values.ts';
 
 export const CLAUDE_CODE = 'claude-code';
 
@@ -19,9 +31,6 @@ const ROLES = new Map<string, Role>([
   ['llm_request', 'model'],
   ['interaction', 'agent'],
 ]);
-
-const ARGUMENTS_SWITCH = 'Set OTEL_LOG_TOOL_DETAILS=1, or add the hooks.';
-const OUTPUT_SWITCH = 'Add the hooks, or set OTEL_LOG_TOOL_CONTENT=1 with traces on.';
 
 const SHELLS = new Set(['Bash', 'PowerShell']);
 const TOOL_ERROR = '<tool_use_error>';
@@ -86,7 +95,6 @@ function readToolLog(log: OtlpRecord, run: RunFindings): void {
     ...claudeCodeCall(toolOf(log, parameters), args, errorOf(log), failed),
     args_cut: cut,
   });
-  if (args === undefined && !refused) run.remark('no_arguments', ARGUMENTS_SWITCH);
 }
 
 function readToolSpan(span: OtlpRecord, run: RunFindings): void {
@@ -107,7 +115,6 @@ function readToolSpan(span: OtlpRecord, run: RunFindings): void {
     args_cut: args !== undefined,
     output,
   });
-  if (command && !content && span.error === undefined) run.remark('no_output', OUTPUT_SWITCH);
 }
 
 /** The tool's span stays unset when it fails. This child of it has the truth. */
@@ -144,6 +151,10 @@ function readRequest(record: OtlpRecord, run: RunFindings): void {
 }
 
 export const claudeCode: Dialect = {
+  switches: {
+    args: 'Set OTEL_LOG_TOOL_DETAILS=1, or add the hooks.',
+    output: 'Add the hooks, or set OTEL_LOG_TOOL_CONTENT=1 with traces on.',
+  },
   roleOf(record) {
     const { source, name, origin } = record;
     const logged = source === 'log' && origin.service === CLAUDE_CODE;
@@ -162,17 +173,15 @@ export const claudeCode: Dialect = {
   },
 };
 
-function readHookCall(payload: JsonObject, call: JsonObject, run: RunFindings, failed?: boolean): Opening {
-  const id = asName(call.tool_use_id);
+function readHookCall(payload: JsonObject, call: JsonObject, run: RunFindings, failed?: boolean): void {
   const response = call.tool_response ?? call.error;
   run.call({
     source: 'hook',
-    id,
+    id: asName(call.tool_use_id),
     lane: asName(payload.agent_id),
     turn: asName(payload.prompt_id),
     ...claudeCodeCall(asName(call.tool_name) ?? '', call.tool_input, response, failed),
   });
-  return { call_id: id };
 }
 
 export const claudeCodeHooks: HookDialect = {
@@ -182,18 +191,21 @@ export const claudeCodeHooks: HookDialect = {
     if (payload.agent_id === undefined) run.claim({ model: asName(payload.model) });
     switch (payload.hook_event_name) {
       case 'PostToolUse':
-        return readHookCall(payload, payload, run, false);
+        readHookCall(payload, payload, run, false);
+        break;
       case 'PostToolUseFailure':
-        return readHookCall(payload, payload, run, true);
+        readHookCall(payload, payload, run, true);
+        break;
       // Only this event reports a call that failed its checks before it ran.
       case 'PostToolBatch':
-        return asList(payload.tool_calls).map((call) => readHookCall(payload, asObject(call) ?? {}, run)).at(-1);
+        for (const call of asList(payload.tool_calls)) readHookCall(payload, asObject(call) ?? {}, run);
+        break;
       case 'UserPromptSubmit':
         run.prompt(asName(payload.prompt_id));
         break;
       case 'SessionEnd':
         run.end();
     }
-    return undefined;
   },
+  delivers: (payload) => asString(payload.hook_event_name)?.startsWith('PostTool') ?? false,
 };

@@ -16,6 +16,8 @@ const ROLES = new Map<string, Role>([
   ['codex.conversation_starts', 'context'],
 ]);
 
+const LOGS_SWITCH = 'Only logs and hooks hold them: set exporter under [otel], beside trace_exporter.';
+
 /** In code mode the model writes scripts for these tools, and each call in a script is reported too. */
 const SCRIPT_TOOLS = new Set(['exec', 'wait']);
 const SHELL = 'exec_command';
@@ -43,13 +45,21 @@ function resultOfOutput(response: unknown): ToolResult {
 export function codexCall(tool: string, args: unknown, response: unknown, success?: boolean): MappedCall {
   const { output, exit_code, failed } = resultOfOutput(response);
   const exited = exit_code === undefined ? undefined : exit_code !== 0;
-  return { tool, args: decoded(args) ?? undefined, output, exit_code, failed: success === false || (failed ?? exited) };
+  return {
+    tool,
+    args: decoded(args) ?? undefined,
+    output,
+    exit_code,
+    failed: success === false || (failed ?? exited),
+  };
 }
 
 function toolOf({ attributes }: SpanEvent): string {
   const tool = asName(attributes.get('tool_name')) ?? '';
   const namespace = asString(attributes.get('tool_namespace')) ?? '';
-  return namespace.startsWith('mcp__') && !tool.startsWith('mcp__') ? `${namespace.replace(/__$/, '')}__${tool}` : tool;
+  return namespace.startsWith('mcp__') && !tool.startsWith('mcp__')
+    ? `${namespace.replace(/__$/, '')}__${tool}`
+    : tool;
 }
 
 /** Spans repeat the log's event, without its arguments and output. */
@@ -69,7 +79,12 @@ function readTool(source: 'log' | 'span', event: SpanEvent, run: RunFindings): v
     seq: sequenceOf(event.time, attributes.get('tool_result_seq')),
     time: startOf(event),
     lane: agent === MAIN_AGENT ? undefined : agent,
-    ...codexCall(tool, attributes.get('arguments'), attributes.get('output'), asFlag(attributes.get('success'))),
+    ...codexCall(
+      tool,
+      attributes.get('arguments'),
+      attributes.get('output'),
+      asFlag(attributes.get('success')),
+    ),
     output_cut: asFlag(attributes.get('output_truncated')),
   });
 }
@@ -87,6 +102,7 @@ function isCodex({ name, origin, source }: OtlpRecord): boolean {
 }
 
 export const codex: Dialect = {
+  switches: { args: LOGS_SWITCH, output: LOGS_SWITCH },
   roleOf(record) {
     if (!isCodex(record)) return undefined;
     if (record.source === 'span') return toolEventOf(record) ? 'tool' : 'noise';
@@ -122,7 +138,7 @@ export const codexHooks: HookDialect = {
         const id = asName(payload.tool_use_id);
         const call = callOfHook(asName(payload.tool_name) ?? '', payload.tool_input, payload.tool_response);
         run.call({ source: 'hook', id, lane: asName(payload.agent_id), ...call });
-        return { call_id: id };
+        break;
       }
       case 'UserPromptSubmit':
         run.prompt(asName(payload.turn_id));
@@ -130,6 +146,6 @@ export const codexHooks: HookDialect = {
       case 'SessionEnd':
         run.end();
     }
-    return undefined;
   },
+  delivers: ({ hook_event_name: event }) => event === 'PreToolUse' || event === 'PostToolUse',
 };

@@ -74,6 +74,7 @@ function callOf(span: OtlpRecord, keys: Keys, result: ToolResult, lane: string |
     output: result.output,
     exit_code: asInteger(attributes.get('process.exit.code')) ?? result.exit_code,
     failed: result.failed,
+    actor: asName(attributes.get('gen_ai.agent.name')),
     lane,
     turn: asName(firstOf(attributes, keys.turn)),
   };
@@ -95,8 +96,6 @@ export function dialectOf(convention: Convention): Dialect {
     addStepFields(call, span.attributes);
     convention.amend?.(call, span);
     run.call(call);
-    if (call.args === undefined) run.remark('no_arguments', convention.contentSwitch);
-    else if (call.output === undefined) run.remark('no_output', convention.contentSwitch);
   }
 
   function readModel(span: OtlpRecord, run: RunFindings): void {
@@ -110,6 +109,7 @@ export function dialectOf(convention: Convention): Dialect {
   }
 
   return {
+    switches: { args: convention.contentSwitch, output: convention.contentSwitch },
     roleOf: convention.roleOf,
     runOf: ({ attributes, origin }) =>
       asName(firstOf(attributes, keys.run) ?? firstOf(origin.resource, keys.run)),

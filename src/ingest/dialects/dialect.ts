@@ -17,8 +17,15 @@ export interface Known {
   readonly run_id?: string;
 }
 
+/** What a user must do for calls to come with their arguments, and with their output. */
+export interface Switches {
+  readonly args: string;
+  readonly output: string;
+}
+
 /** How one agent or framework speaks OTLP. */
 export interface Dialect {
+  readonly switches: Switches;
   /** Undefined for a record in another dialect. */
   roleOf(record: OtlpRecord): Role | undefined;
   runOf(record: OtlpRecord): string | undefined;
@@ -26,15 +33,11 @@ export interface Dialect {
   read(known: Known, run: RunFindings, ancestors: () => Known[]): void;
 }
 
-/** The agent will show the reply to its model. `call_id` names the call to judge, by default the last. */
-export interface Opening {
-  readonly call_id?: string;
-}
-
 /** How one agent speaks through its hooks. */
 export interface HookDialect {
   readonly agent: string;
   runOf(payload: JsonObject): string | undefined;
-  /** Returns an opening if a note in the reply to this event would reach the model. */
-  read(payload: JsonObject, run: RunFindings): Opening | undefined;
+  read(payload: JsonObject, run: RunFindings): void;
+  /** Whether a note in the reply to this event reaches the model, beside the call that called for it. */
+  delivers(payload: JsonObject): boolean;
 }

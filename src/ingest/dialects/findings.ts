@@ -3,9 +3,10 @@ import { LIMITS } from '../../domain/limits.ts';
 import { Refusal } from '../../domain/refusal.ts';
 import type { RunInfo } from '../../domain/run.ts';
 import { USAGE_FIELDS } from '../../domain/step.ts';
-import type { RemarkCode } from './remarks.ts';
+import { groupBy } from '../../stats/group.ts';
+import type { Switches } from './dialect.ts';
+import type { RemarkCode, Remarks } from './remarks.ts';
 
-type Remarker = (code: RemarkCode, detail?: string) => void;
 type Untimed<T> = Omit<T, 'kind' | 'time'> & { time?: number };
 
 const NAMES = ['task_id', 'benchmark', 'agent', 'scaffold', 'model'] as const;
@@ -23,12 +24,18 @@ export class RunFindings {
   readonly #strong: InfoClaim = { kind: 'info', info: {} };
   readonly #weak: InfoClaim = { kind: 'info', info: {}, weak: true };
   #ended = false;
-  readonly remark: Remarker;
+  readonly #remarks: Remarks;
+  readonly #sender: string;
 
-  constructor(address: Address, remark: Remarker) {
+  constructor(address: Address, remarks: Remarks, sender: string) {
     checkName('the run id', address.run_id ?? address.trace_id);
     this.#address = address;
-    this.remark = remark;
+    this.#remarks = remarks;
+    this.#sender = sender;
+  }
+
+  remark(code: RemarkCode, detail?: string): void {
+    this.#remarks.add(this.#sender, code, detail);
   }
 
   call(call: Omit<RawCall, 'kind'>): void {
@@ -37,6 +44,7 @@ export class RunFindings {
     checkName('a call id', call.id);
     checkName("a call's span id", call.link);
     checkName('a lane', call.lane);
+    checkName("an agent's name", call.actor);
     checkName('a turn', call.turn);
     this.#events.push(Object.assign(call, this.#address, { kind: 'call' as const }));
     if (!call.supplement) this.remark('calls');
@@ -70,6 +78,17 @@ export class RunFindings {
   /** A stand-in, which any claim beats. */
   presume(info: RunInfo, time: number = Date.now()): void {
     this.#merge(this.#weak, info, time);
+  }
+
+  /** Counts the calls of which no report gives the arguments, or the output. */
+  remarkOnGaps(switches: Switches): void {
+    const calls = this.#events.filter((event) => event.kind === 'call');
+    if (calls.every((call) => call.args !== undefined && call.output !== undefined)) return;
+    for (const reports of groupBy(calls, (call) => call.id ?? call).values()) {
+      if (reports.every((call) => call.supplement)) continue;
+      if (reports.every((call) => call.args === undefined)) this.remark('no_arguments', switches.args);
+      else if (reports.every((call) => call.output === undefined)) this.remark('no_output', switches.output);
+    }
   }
 
   /** Claims come first, so that the run's agent is known at its first step. */

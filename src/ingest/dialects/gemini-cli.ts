@@ -4,7 +4,19 @@ import { startOf } from './agent-log.ts';
 import type { Dialect, HookDialect, MappedCall, Role } from './dialect.ts';
 import type { RunFindings } from './findings.ts';
 import { resultOf, type ToolResult } from './tool-result.ts';
-import { asAmount, asFlag, asInteger, asList, asName, asObject, asString, decoded, firstOf, total, valueAt } from './values.ts';
+import {
+  asAmount,
+  asFlag,
+  asInteger,
+  asList,
+  asName,
+  asObject,
+  asString,
+  decoded,
+  firstOf,
+  total,
+  valueAt,
+} from './values.ts';
 
 export const GEMINI_CLI = 'gemini-cli';
 
@@ -15,9 +27,6 @@ const ROLES = new Map<string, Role>([
   ['tool_call', 'tool'],
   ['llm_call', 'model'],
 ]);
-
-const ARGUMENTS_SWITCH = 'Set telemetry.logPrompts to true, or add the hooks.';
-const OUTPUT_SWITCH = 'Set telemetry.traces and telemetry.logPrompts to true, or add the hooks.';
 
 const SHELL = 'run_shell_command';
 const OPENING = '<untrusted_context>\n';
@@ -43,7 +52,11 @@ function resultOfCommand(text: string): ToolResult {
   }
   const exit_code = asInteger(footer.get('Exit Code'));
   const killed = (footer.get('Signal') ?? '(none)') !== '(none)';
-  return { output: lines.join('\n'), exit_code, failed: footer.size === 0 ? undefined : killed || Boolean(exit_code) };
+  return {
+    output: lines.join('\n'),
+    exit_code,
+    failed: footer.size === 0 ? undefined : killed || Boolean(exit_code),
+  };
 }
 
 /** One call, from any of Gemini CLI's reports. Its flag is true even after a command failed. */
@@ -64,7 +77,6 @@ function readToolLog(log: OtlpRecord, run: RunFindings): void {
   // The switch that gives arguments gives the code of a failed command too.
   if (args !== undefined) call.failed ||= Boolean(call.exit_code);
   run.call({ source: 'log', link: log.span_id, time: startOf(log), ...call });
-  if (args === undefined) run.remark('no_arguments', ARGUMENTS_SWITCH);
 }
 
 /** The start of a response, from JSON that was cut. */
@@ -98,10 +110,14 @@ function readToolSpan(span: OtlpRecord, run: RunFindings): void {
     id: asName(attributes.get('gen_ai.tool.call_id')),
     link: span.parent_id,
     time: span.time,
-    ...geminiCall(tool, valueAt(request, 'args'), response, status === undefined ? undefined : status === 'success'),
+    ...geminiCall(
+      tool,
+      valueAt(request, 'args'),
+      response,
+      status === undefined ? undefined : status === 'success',
+    ),
     output_cut: cut,
   });
-  if (json === undefined) run.remark('no_output', OUTPUT_SWITCH);
 }
 
 /** The log and the span of one request share no id. */
@@ -122,13 +138,19 @@ function readRequest({ source, attributes, span_id, time }: OtlpRecord, run: Run
 }
 
 export const geminiCli: Dialect = {
+  switches: {
+    args: 'Set telemetry.logPrompts to true, or add the hooks.',
+    output: 'Set telemetry.traces and telemetry.logPrompts to true, or add the hooks.',
+  },
   roleOf({ name, origin }) {
     const served = origin.service === GEMINI_CLI && ROLES.has(name);
     const ours = served || origin.scope === GEMINI_CLI || name.startsWith('gemini_cli.');
     return ours ? (ROLES.get(name) ?? 'noise') : undefined;
   },
   runOf: ({ attributes, origin }) =>
-    asName(firstOf(attributes, ['session.id', 'gen_ai.conversation.id']) ?? origin.resource.get('session.id')),
+    asName(
+      firstOf(attributes, ['session.id', 'gen_ai.conversation.id']) ?? origin.resource.get('session.id'),
+    ),
   read({ record, role }, run) {
     if (role === 'model') readRequest(record, run);
     else if (role === 'context') run.prompt(undefined, record.time);
@@ -148,9 +170,12 @@ export const geminiCliHooks: HookDialect = {
       case 'AfterTool': {
         const { llmContent, error } = asObject(payload.tool_response) ?? {};
         const response = valueAt(error, 'message') ?? llmContent ?? error;
-        run.call({ source: 'hook', time, ...geminiCall(asName(payload.tool_name) ?? '', payload.tool_input, response, !error) });
-        // The agent drops a note to a call that failed, though not to a command's bad exit.
-        return error ? undefined : {};
+        run.call({
+          source: 'hook',
+          time,
+          ...geminiCall(asName(payload.tool_name) ?? '', payload.tool_input, response, !error),
+        });
+        break;
       }
       case 'BeforeAgent':
         run.prompt(undefined, time);
@@ -158,6 +183,7 @@ export const geminiCliHooks: HookDialect = {
       case 'SessionEnd':
         run.end();
     }
-    return undefined;
   },
+  // The agent drops a note to a tool that failed, though not to a command's bad exit.
+  delivers: (payload) => payload.hook_event_name === 'AfterTool' && !valueAt(payload.tool_response, 'error'),
 };

@@ -30,7 +30,8 @@ export function genAiRoleOf(record: OtlpRecord): Role | undefined {
 
 /** The OpenTelemetry GenAI conventions, which the Vercel AI SDK follows from version 7. */
 export const genAi = dialectOf({
-  contentSwitch: 'Turn on content capture, which sets gen_ai.tool.call.arguments and gen_ai.tool.call.result.',
+  contentSwitch:
+    'Turn on content capture, which sets gen_ai.tool.call.arguments and gen_ai.tool.call.result.',
   keys: { args: ['gcp.vertex.agent.tool_call_args'], result: ['gcp.vertex.agent.tool_response'] },
   roleOf: genAiRoleOf,
 });

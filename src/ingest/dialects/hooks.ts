@@ -4,7 +4,7 @@ import type { RunInfo } from '../../domain/run.ts';
 import { tooDeep } from '../otlp/record.ts';
 import { claudeCodeHooks } from './claude-code.ts';
 import { codexHooks } from './codex.ts';
-import type { HookDialect, Opening } from './dialect.ts';
+import type { HookDialect } from './dialect.ts';
 import { RunFindings } from './findings.ts';
 import { geminiCliHooks } from './gemini-cli.ts';
 import { openCodeHooks } from './opencode.ts';
@@ -26,7 +26,8 @@ export interface HookReading extends Reading {
   readonly run_id: string;
   /** The agent's name for the event. */
   readonly event: string;
-  readonly opening?: Opening;
+  /** A note in the reply would reach the model. */
+  readonly delivers: boolean;
 }
 
 function infoOf(context: HookContext): RunInfo {
@@ -34,7 +35,11 @@ function infoOf(context: HookContext): RunInfo {
     const value = context[name];
     return value ? [[name, declaredAttribute(name, value)]] : [];
   });
-  return { agent: asName(context.agent), task_id: asName(context.task), attributes: Object.fromEntries(pairs) };
+  return {
+    agent: asName(context.agent),
+    task_id: asName(context.task),
+    attributes: Object.fromEntries(pairs),
+  };
 }
 
 /** What one of an agent's own hook payloads says. */
@@ -45,18 +50,21 @@ export function readHook(agent: string, body: unknown, context: HookContext = {}
   const event = asName(payload?.hook_event_name);
   const run_id = payload && dialect.runOf(payload);
   if (!payload || event === undefined || run_id === undefined) {
-    throw new Refusal('invalid', `expected a hook payload of ${agent}, with hook_event_name and a session id`);
+    throw new Refusal(
+      'invalid',
+      `expected a hook payload of ${agent}, with hook_event_name and a session id`,
+    );
   }
   if (nestsTooDeep(payload)) throw tooDeep();
 
   const remarks = new Remarks();
-  const run = new RunFindings({ run_id }, (code, detail) => remarks.add(agent, code, detail));
-  const opening = dialect.read(payload, run);
+  const run = new RunFindings({ run_id }, remarks, agent);
+  dialect.read(payload, run);
   run.claim(infoOf(context));
   run.presume({ agent });
   const events = run.events();
   if (!events.some(({ kind }) => kind === 'call')) run.remark('context');
-  return { run_id, event, opening, events, remarks: remarks.list() };
+  return { run_id, event, delivers: dialect.delivers(payload), events, remarks: remarks.list() };
 }
 
 /** The reply that puts a note before the model. The three CLIs and the OpenCode plugin read the same. */

@@ -4,7 +4,7 @@ import { Refusal } from '../../domain/refusal.ts';
 import type { Fields, OtlpRecord } from '../otlp/record.ts';
 import { claudeCode } from './claude-code.ts';
 import { codex } from './codex.ts';
-import type { Dialect, Known } from './dialect.ts';
+import type { Dialect, Known, Switches } from './dialect.ts';
 import { EVALUATION, readEvaluation } from './evaluation.ts';
 import { RunFindings } from './findings.ts';
 import { geminiCli } from './gemini-cli.ts';
@@ -51,13 +51,20 @@ function describe(run: RunFindings, fields: Fields, time: number | undefined): v
   if (attributes) run.presume({ attributes }, time);
 }
 
+interface RunInHand {
+  readonly findings: RunFindings;
+  /** The resource that was described last. */
+  resource?: Fields;
+  /** Those of the dialect that reported its calls. */
+  switches?: Switches;
+}
+
 /** One request on its way from records to events. */
 class Interpretation {
   readonly #remarks = new Remarks();
-  readonly #runs = new Map<string, { findings: RunFindings; resource?: Fields }>();
+  readonly #runs = new Map<string, RunInHand>();
   readonly #known = new Map<OtlpRecord, Known>();
   readonly #traces: Traces;
-  #current?: OtlpRecord;
   #rejected?: Reading['rejected'];
 
   constructor(records: readonly OtlpRecord[]) {
@@ -67,32 +74,30 @@ class Interpretation {
 
   reading(): Reading {
     for (const known of this.#known.values()) this.#attempt(known.record, () => this.#read(known));
-    const events = [...this.#runs.values()].flatMap(({ findings }) => findings.events());
-    return { events: [...this.#traces.links(), ...events], remarks: this.#remarks.list(), rejected: this.#rejected };
+    const runs = [...this.#runs.values()];
+    for (const { findings, switches } of runs) {
+      if (switches) findings.remarkOnGaps(switches);
+    }
+    const events = this.#traces.links().concat(runs.flatMap(({ findings }) => findings.events()));
+    return { events, remarks: this.#remarks.list(), rejected: this.#rejected };
   }
-
-  readonly #remark: RunFindings['remark'] = (code, detail) => {
-    this.#remarks.add(this.#current?.origin.service ?? '', code, detail);
-  };
 
   /** A bad record is counted, and costs the others nothing. */
   #attempt(record: OtlpRecord, work: () => void): void {
-    this.#current = record;
     try {
       work();
     } catch (error) {
       if (!(error instanceof Refusal) || error.kind !== 'invalid') throw error;
       const { count = 0, message = error.message } = this.#rejected ?? {};
       this.#rejected = { count: count + 1, message };
-      this.#remark('rejected', `The first, because ${error.message}.`);
+      this.#remarks.add(record.origin.service, 'rejected', `The first: ${error.message}.`);
     }
   }
 
   #sort(record: OtlpRecord): void {
     const known = recognise(record);
-    if (!known) this.#remark('unrecognised');
-    else if (known.role === 'noise') this.#remark('noise');
-    else this.#known.set(record, known);
+    if (known && known.role !== 'noise') this.#known.set(record, known);
+    else this.#remarks.add(record.origin.service, known ? 'noise' : 'unrecognised');
   }
 
   #addressOf({ record, run_id: named }: Known): Address | undefined {
@@ -101,34 +106,36 @@ class Interpretation {
     return record.trace_id === undefined ? undefined : { trace_id: record.trace_id };
   }
 
-  #findingsAt(address: Address, { origin, time }: OtlpRecord): RunFindings {
+  #runAt(address: Address, { origin, time }: OtlpRecord): RunInHand {
     const key = address.run_id === undefined ? `trace ${address.trace_id}` : `run ${address.run_id}`;
-    const run = this.#runs.get(key) ?? { findings: new RunFindings(address, this.#remark) };
+    const run = this.#runs.get(key) ?? { findings: new RunFindings(address, this.#remarks, origin.service) };
     if (run.resource !== origin.resource) {
       this.#runs.set(key, run);
       run.resource = origin.resource;
       describe(run.findings, origin.resource, time);
       run.findings.claim({ agent: asName(origin.resource.get('gen_ai.agent.name')) }, time);
     }
-    return run.findings;
+    return run;
   }
 
   #read(known: Known): void {
-    const { record } = known;
+    const { record, dialect, role } = known;
     const address = this.#addressOf(known);
     if (!address) {
-      this.#remark('no_run');
+      this.#remarks.add(record.origin.service, 'no_run');
       return;
     }
-    const run = this.#findingsAt(address, record);
-    if (record.name === EVALUATION) readEvaluation(record, run);
-    else known.dialect.read(known, run, () => this.#traces.ancestors(record));
+    const run = this.#runAt(address, record);
+    const { findings } = run;
+    if (record.name === EVALUATION) readEvaluation(record, findings);
+    else dialect.read(known, findings, () => this.#traces.ancestors(record));
     for (const event of record.events) {
-      if (event.name === EVALUATION) readEvaluation(event, run);
+      if (event.name === EVALUATION) readEvaluation(event, findings);
     }
-    describe(run, record.attributes, record.time);
-    if (asFlag(record.attributes.get(RUN_KEYS.ended))) run.end();
-    if (known.role !== 'tool') this.#remark('context');
+    describe(findings, record.attributes, record.time);
+    if (asFlag(record.attributes.get(RUN_KEYS.ended))) findings.end();
+    if (role === 'tool') run.switches = dialect.switches;
+    else findings.remark('context');
   }
 }
 

@@ -4,7 +4,17 @@ import type { Dialect, HookDialect, MappedCall, Role } from './dialect.ts';
 import type { RunFindings } from './findings.ts';
 import { agentInfo } from './run-info.ts';
 import { errorOf, resultOf, withoutNote } from './tool-result.ts';
-import { asAmount, asInteger, asName, asObject, decoded, firstOf, type JsonObject, total, valueAt } from './values.ts';
+import {
+  asAmount,
+  asInteger,
+  asName,
+  asObject,
+  decoded,
+  firstOf,
+  type JsonObject,
+  total,
+  valueAt,
+} from './values.ts';
 
 export const OPENCODE = 'opencode';
 
@@ -14,6 +24,8 @@ const ROLES = new Map<string, Role>([
   ['ai.streamText.doStream', 'model'],
   ['ai.generateText.doGenerate', 'model'],
 ]);
+
+const CONTENT_SWITCH = 'Set experimental.openTelemetry to true, or add the plugin.';
 
 /**
  * One call, from any of OpenCode's reports. `result` is the tool's `{output, metadata}`, or `{error}`
@@ -37,7 +49,8 @@ export function openCodeCall(tool: string, args: unknown, result: unknown): Mapp
 function readTool(span: OtlpRecord, run: RunFindings): void {
   const { attributes } = span;
   const tool = asName(firstOf(attributes, ['ai.toolCall.name', 'tool.name'])) ?? '';
-  const result = span.error === undefined ? decoded(attributes.get('ai.toolCall.result')) : { error: errorOf(span) ?? '' };
+  const result =
+    span.error === undefined ? decoded(attributes.get('ai.toolCall.result')) : { error: errorOf(span) ?? '' };
   run.call({
     source: 'span',
     id: asName(firstOf(attributes, ['ai.toolCall.id', 'tool.call_id'])),
@@ -61,6 +74,7 @@ function readRequest({ attributes, span_id, time }: OtlpRecord, run: RunFindings
 }
 
 export const openCode: Dialect = {
+  switches: { args: CONTENT_SWITCH, output: CONTENT_SWITCH },
   roleOf({ name, origin }) {
     const served = origin.service === OPENCODE && (origin.scope === OPENCODE || ROLES.has(name));
     return served || origin.resource.has('opencode.client') ? (ROLES.get(name) ?? 'noise') : undefined;
@@ -78,7 +92,12 @@ function readPart(part: JsonObject, time: number | undefined, run: RunFindings):
   const state = asObject(part.state);
   if (part.type === 'tool' && (state?.status === 'completed' || state?.status === 'error')) {
     const call = openCodeCall(asName(part.tool) ?? '', state.input, state);
-    run.call({ source: 'hook', id: asName(part.callID), time: readTime(valueAt(state.time, 'start')), ...call });
+    run.call({
+      source: 'hook',
+      id: asName(part.callID),
+      time: readTime(valueAt(state.time, 'start')),
+      ...call,
+    });
   }
   if (part.type === 'step-finish') {
     const { input, output, reasoning, cache } = asObject(part.tokens) ?? {};
@@ -105,7 +124,9 @@ export const openCodeHooks: HookDialect = {
   agent: OPENCODE,
   runOf({ input, event }) {
     const properties = valueAt(event, 'properties');
-    const named = [input, properties, valueAt(properties, 'part')].map((owner) => valueAt(owner, 'sessionID'));
+    const named = [input, properties, valueAt(properties, 'part')].map((owner) =>
+      valueAt(owner, 'sessionID'),
+    );
     return named.map(asName).find(Boolean);
   },
   read(payload, run) {
@@ -113,8 +134,12 @@ export const openCodeHooks: HookDialect = {
     switch (payload.hook_event_name) {
       case 'tool.execute.after': {
         const id = asName(input.callID);
-        run.call({ source: 'hook', id, ...openCodeCall(asName(input.tool) ?? '', input.args, payload.output) });
-        return { call_id: id };
+        run.call({
+          source: 'hook',
+          id,
+          ...openCodeCall(asName(input.tool) ?? '', input.args, payload.output),
+        });
+        break;
       }
       case 'chat.message':
         run.prompt(asName(input.messageID ?? valueAt(payload.output, 'message', 'id')));
@@ -123,6 +148,6 @@ export const openCodeHooks: HookDialect = {
       case 'event':
         readEvent(payload.event, run);
     }
-    return undefined;
   },
+  delivers: (payload) => payload.hook_event_name === 'tool.execute.after',
 };

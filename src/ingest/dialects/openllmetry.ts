@@ -2,8 +2,8 @@ import { dialectOf } from './convention.ts';
 import type { Role } from './dialect.ts';
 import { genAiRoleOf } from './gen-ai.ts';
 import { unwrapArguments } from './python-arguments.ts';
-import { asObject, decoded, valueAt } from './values.ts';
 import { resultOfSpan } from './tool-result.ts';
+import { asObject, decoded, valueAt } from './values.ts';
 
 const KINDS = new Map<unknown, Role>([
   ['tool', 'tool'],

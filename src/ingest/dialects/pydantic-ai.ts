@@ -18,7 +18,10 @@ export const pydanticAi = dialectOf({
   },
   roleOf(span) {
     const { source, name, origin, attributes } = span;
-    const ours = origin.scope === 'pydantic-ai' || attributes.has('gen_ai.agent.call.id') || attributes.has('tool_arguments');
+    const ours =
+      origin.scope === 'pydantic-ai' ||
+      attributes.has('gen_ai.agent.call.id') ||
+      attributes.has('tool_arguments');
     if (source === 'log' || !ours) return undefined;
     if (name === 'agent run') return 'agent';
     return genAiRoleOf(span) ?? 'context';

@@ -22,8 +22,6 @@ const MEANINGS = {
 
 export type RemarkCode = keyof typeof MEANINGS;
 
-const SENDER_LENGTH = 100;
-
 /** Counts what became of one request's records. */
 export class Remarks {
   readonly #bySender = new Map<string, Map<RemarkCode, { count: number; detail?: string }>>();
@@ -40,7 +38,7 @@ export class Remarks {
   list(): Remark[] {
     return [...this.#bySender].flatMap(([sender, tallies]) =>
       [...tallies].map(([code, { count, detail }]) => ({
-        sender: sender.slice(0, SENDER_LENGTH) || 'unknown',
+        sender: sender || 'unknown',
         code,
         message: detail ? `${MEANINGS[code]} ${detail}` : MEANINGS[code],
         count,

@@ -1,7 +1,16 @@
 import { asText } from '../../domain/run-file.ts';
 import type { OtlpRecord } from '../otlp/record.ts';
 import type { MappedCall } from './dialect.ts';
-import { asFlag, asInteger, asList, asObject, asString, decoded, type JsonObject, valueAt } from './values.ts';
+import {
+  asFlag,
+  asInteger,
+  asList,
+  asObject,
+  asString,
+  decoded,
+  type JsonObject,
+  valueAt,
+} from './values.ts';
 
 export type ToolResult = Omit<MappedCall, 'tool' | 'args'>;
 

@@ -3,7 +3,6 @@ import { Refusal } from '../../domain/refusal.ts';
 import { asObject, asString, type JsonObject } from '../dialects/values.ts';
 import {
   addRecord,
-  tooDeep,
   eventNameOf,
   type Fields,
   type Origin,
@@ -11,6 +10,7 @@ import {
   originOf,
   type SpanEvent,
   STATUS_ERROR,
+  tooDeep,
   validId,
 } from './record.ts';
 
@@ -122,7 +122,8 @@ export function decodeJson(document: unknown): OtlpRecord[] {
       for (const scope of layout.scopes.flatMap((key) => objectsAt(resource, key))) {
         const name = asObject(scope.scope ?? scope.instrumentationLibrary)?.name;
         const origin = { ...sender, scope: asString(name) ?? '' };
-        for (const record of objectsAt(scope, layout.records)) addRecord(records, layout.read(record, origin));
+        for (const record of objectsAt(scope, layout.records))
+          addRecord(records, layout.read(record, origin));
       }
     }
   }

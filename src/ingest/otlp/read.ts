@@ -8,8 +8,7 @@ import type { Encoding, Signal } from './record.ts';
 /** What an export request says. One that cannot be decoded is refused; a bad record is only counted. */
 export function readOtlp(request: { signal: Signal; encoding: Encoding; body: Uint8Array }): Reading {
   const { signal, encoding, body } = request;
-  if (encoding === 'json' && body.length > 0) return interpret(decodeJson(parseJsonBody(body)));
-  return interpret(decodeProtobuf(signal, body));
+  return interpret(encoding === 'json' ? decodeJson(parseJsonBody(body)) : decodeProtobuf(signal, body));
 }
 
 /** The same for parsed JSON of either signal: one export request, or a list of them. */

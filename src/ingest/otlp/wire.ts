@@ -1,7 +1,7 @@
-import { LIMITS } from '../../domain/limits.ts';
 import { PbfReader } from 'pbf';
+import { LIMITS } from '../../domain/limits.ts';
 import { messageOf, Refusal } from '../../domain/refusal.ts';
-import { tooDeep, checkValueCount, type Fields, validId } from './record.ts';
+import { checkValueCount, type Fields, tooDeep, validId } from './record.ts';
 
 /** A field's tag is its number and its wire type. A known number with another type is an unknown field. */
 export const varint = (field: number): number => field << 3;

@@ -84,7 +84,9 @@ export function spansOfRun(record: RunRecord, start: number = Date.now()): Outgo
     attributes: { 'gen_ai.conversation.id': run_id, 'gen_ai.agent.name': agent, ...values },
   });
   return [
-    ...steps.map((step, seq) => span(seq, `execute_tool ${step.tool}`, times[seq]!, stepValues(step, ids[seq]!, seq))),
+    ...steps.map((step, seq) =>
+      span(seq, `execute_tool ${step.tool}`, times[seq]!, stepValues(step, ids[seq]!, seq)),
+    ),
     span(steps.length, 'invoke_agent', times[0] ?? start, closingValues(record)),
   ];
 }

@@ -1,0 +1,23 @@
+import { Remarks } from '../ingest/dialects/remarks.ts';
+import type { Encoding } from '../ingest/otlp/record.ts';
+import { exportResponse, successResponse } from '../ingest/otlp/response.ts';
+import type { Gateway } from '../service/gateway.ts';
+
+export const OTLP_SIGNALS = ['traces', 'logs', 'metrics'] as const;
+export type OtlpSignal = (typeof OTLP_SIGNALS)[number];
+
+/** Takes one export request, by HTTP or gRPC, and gives the body of its response. */
+export async function answerExport(
+  gateway: Gateway,
+  signal: OtlpSignal,
+  encoding: Encoding,
+  body: Uint8Array,
+): Promise<Buffer> {
+  if (signal !== 'metrics') {
+    return exportResponse(signal, encoding, await gateway.acceptOtlp({ signal, encoding, body }));
+  }
+  const remarks = new Remarks();
+  remarks.add('', 'metrics');
+  await gateway.accept([], remarks.list());
+  return successResponse(encoding);
+}
