@@ -22,6 +22,10 @@ const scoresSchema = z.strictObject({
   custom: z
     .array(rewardSpecSchema.refine((spec) => spec.name !== undefined, 'expected a name'))
     .max(10)
+    .refine((specs) => {
+      const names = [...BUILT_IN_SPECS, ...specs.map(({ name }) => name)];
+      return new Set(names).size === names.length;
+    }, 'each spec needs a name that no other has, built-in ones included')
     .default([]),
 });
 

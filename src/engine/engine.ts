@@ -1,11 +1,20 @@
 import type { Judging } from '../config/judging.ts';
+import { BUILT_IN_RULES } from '../config/rules.ts';
 import type { Alert } from '../domain/alert.ts';
 import { Refusal } from '../domain/refusal.ts';
 import type { RunIdentity, Standing } from '../domain/run.ts';
 import type { SignedStep } from '../domain/step.ts';
 import type { Scores, Verdict } from '../domain/verdict.ts';
 import type { Model } from '../models/model.ts';
-import { compileReward, type Earnings, earn, partsMet, scoreOf, startEarning } from '../patterns/reward.ts';
+import {
+  compileReward,
+  type Earnings,
+  earn,
+  partsMet,
+  type Reward,
+  scoreOf,
+  startEarning,
+} from '../patterns/reward.ts';
 import { type SigningState, sign, startSigning } from '../signature/signer.ts';
 import { alertId, alertOf } from './alerts.ts';
 import { endingAfter } from './ending.ts';
@@ -13,7 +22,7 @@ import type { Engine, Judgement } from './judgement.ts';
 import { enterLane, type Lane } from './lanes.ts';
 import { remember } from './recent.ts';
 import { advise } from './recovery/advice.ts';
-import { createRulebook } from './rulebook.ts';
+import { createRulebook, type Rulebook } from './rulebook.ts';
 import type { Moment } from './rules/rule.ts';
 
 interface RunState {
@@ -30,6 +39,13 @@ interface RunState {
   /** The risk after the latest step that was no `think`. */
   riskBefore: number | null;
 }
+
+interface Compiled {
+  readonly rulesFor: Rulebook;
+  readonly rewards: readonly Reward[];
+}
+
+type Watched = Omit<Judgement, 'verdict'> & Pick<Verdict, 'advice'>;
 
 const AT_START: Standing = {
   ending: 'no_edits',
@@ -53,11 +69,8 @@ function stand(standing: RunState['standing'], signed: SignedStep, verdict: Verd
 }
 
 /** Compiles the settings that the schema cannot check, and refuses a bad one by its key. */
-export function compileJudging({ rules, recovery, scores }: Judging) {
-  const names = [
-    ...Object.keys(rules).filter((key) => key !== 'custom'),
-    ...rules.custom.map(({ name }) => name),
-  ];
+export function compileJudging({ rules, recovery, scores }: Judging): Compiled {
+  const names = [...BUILT_IN_RULES, ...rules.custom.map(({ name }) => name)];
   const stranger = recovery.rules.find((name) => !names.includes(name));
   if (stranger !== undefined) {
     throw new Refusal('invalid', `recovery.rules: "${stranger}" is none of ${names.join(', ')}`);
@@ -87,7 +100,7 @@ export function createEngine(model: Model, judging: Judging): Engine {
     };
   }
 
-  function watch(state: RunState, signed: SignedStep, scores: Scores) {
+  function watch(state: RunState, signed: SignedStep, scores: Scores): Watched {
     const { run, riskBefore, highRiskLevel } = state;
     const rules = rulesFor(run);
     const lane = enterLane(state.lanes, signed.step, rules);

@@ -30,6 +30,9 @@ export interface AppliedRule {
   readonly message: string | undefined;
 }
 
+/** Finds the rules that watch a run. */
+export type Rulebook = (run: RunIdentity) => readonly AppliedRule[];
+
 type BuiltIn = (typeof BUILT_IN_RULES)[number];
 type Settings = CommonSettings & Selector & { message?: string; overrides: readonly Selector[] };
 type Chooser = (run: RunIdentity) => AppliedRule | undefined;
@@ -81,8 +84,7 @@ function chooser<S extends Settings>(
     selects(base, run) ? variant(places.filter((at) => selects(base.overrides[at]!, run))) : undefined;
 }
 
-/** Finds the rules that watch a run. */
-export function createRulebook(config: RulesConfig): (run: RunIdentity) => readonly AppliedRule[] {
+export function createRulebook(config: RulesConfig): Rulebook {
   const builtIn = <Name extends BuiltIn>(name: Name): Chooser =>
     chooser(name, `rules.${name}`, config[name], BUILT_IN[name]);
   const choosers = [
