@@ -17,7 +17,7 @@ export function readsAtomsOnly(given: string): boolean {
 
 function readYaml(text: string, option: string): unknown {
   try {
-    return parse(text);
+    return parse(text, { merge: true });
   } catch (error) {
     throw new Refusal('invalid', `${option}: ${messageOf(error)}`);
   }
