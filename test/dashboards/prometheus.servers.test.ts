@@ -18,6 +18,7 @@ const FILES = [
   'swe/swe-agent_gpt-4-0125',
 ];
 const RUNS_PER_FILE = 40;
+const START = Date.now();
 const SPANS_PER_REQUEST = 256;
 const VARIABLES = { __range: '1h', window: '1h', __rate_interval: '2m' };
 
@@ -30,13 +31,15 @@ function promtool(args, input = '') {
   return status === 0 ? 'passed' : stdout + stderr;
 }
 
+/** Every third span comes late, and only those name the run's repository and team. */
 async function corpusSpans() {
-  const spans = [];
+  const spans = { early: [], late: [] };
   for (const file of FILES) {
     let taken = 0;
     for await (const record of readRecords([shared('corpus', `${file}.jsonl.gz`)])) {
       const attributes = { repository: record.task_id.split('__')[0], team: taken % 2 ? 'web' : 'data' };
-      spans.push(...spansOfRun({ ...record, attributes }));
+      spans.early.push(...spansOfRun(record, START).filter((_, i) => i % 3 !== 0));
+      spans.late.push(...spansOfRun({ ...record, attributes }, START).filter((_, i) => i % 3 === 0));
       if (++taken === RUNS_PER_FILE) break;
     }
   }
@@ -82,19 +85,15 @@ test('through a replay with late spans and a restart, the dashboards agree with 
   };
   const options = { port, data: scratch(), config };
   const spans = await corpusSpans();
-  const isLate = (_, i) => i % 3 === 1;
 
   const first = await startService(options);
   await prometheus.caughtUp();
-  await send(
-    first,
-    spans.filter((span, i) => !isLate(span, i)),
-  );
+  await send(first, spans.early);
   await prometheus.caughtUp();
   await first.close();
   const service = await startService(options);
   await prometheus.caughtUp();
-  await send(service, spans.filter(isLate));
+  await send(service, spans.late);
   const time = await prometheus.caughtUp();
 
   // At the time of a scrape, increase() has nothing to extrapolate.
