@@ -57,7 +57,7 @@ const FAMILIES: readonly Family[] = [
   },
   {
     name: 'unchecked_edit',
-    finding: 'no check yet shows that the latest work helps',
+    finding: 'the latest work has not been shown to help',
     advice: 'Run the narrowest check that covers it before you change anything else.',
     fits: () => true,
   },
