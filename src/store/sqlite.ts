@@ -20,6 +20,9 @@ const OUTAGES: Record<number, string> = {
 /** The driver is synchronous, so waiting for a lock stalls the process. Senders retry instead. */
 const LOCK_WAIT_MS = 250;
 
+const WRITE = /^(insert|update|delete|create) /;
+const CONTROL = /^(begin|commit|rollback)$/;
+
 const PRAGMAS = [
   `busy_timeout = ${LOCK_WAIT_MS}`,
   'page_size = 8192',
@@ -48,25 +51,38 @@ export function sqliteDialect(path: string): Dialect {
     maxSize: 200_000,
     sizeCalculation: (_, sql) => sql.length,
   });
+  const control = (sql: string): void => {
+    // A full disk rolls the transaction back by itself, and a second rollback would hide the cause.
+    if (sql === 'rollback' && !db.inTransaction) return;
+    guarded(() => db.exec(sql === 'begin' ? 'begin immediate' : sql));
+  };
+
+  // libsql never resets a prepared statement that met a lock, and it then blocks every later commit.
+  // So a write takes its lock through `begin immediate` first.
+  const locked = <T>(write: () => T): T => {
+    if (db.inTransaction) return guarded(write);
+    control('begin');
+    try {
+      const result = guarded(write);
+      control('commit');
+      return result;
+    } finally {
+      control('rollback');
+    }
+  };
+
   const prepare = (sql: string): SqliteStatement => {
     const statement = guarded(() => db.prepare(sql));
-    const use = <T>(action: () => T): T => {
-      try {
-        return guarded(action);
-      } catch (error) {
-        prepared.delete(sql);
-        throw error;
-      }
-    };
+    const attempt = WRITE.test(sql) ? locked : guarded;
     return {
       reader: statement.reader,
-      all: (values) => use(() => statement.all(values)),
+      all: (values) => attempt(() => statement.all(values)),
       iterate: (values) => statement.iterate(values),
-      // A full disk rolls the transaction back by itself, and a second rollback would hide the cause.
-      run: (values) =>
-        sql === 'rollback' && !db.inTransaction
-          ? { changes: 0, lastInsertRowid: 0 }
-          : use(() => statement.run(values)),
+      run(values) {
+        if (!CONTROL.test(sql)) return attempt(() => statement.run(values));
+        control(sql);
+        return { changes: 0, lastInsertRowid: 0 };
+      },
     };
   };
 
@@ -79,7 +95,7 @@ export function sqliteDialect(path: string): Dialect {
       },
       close() {
         prepared.clear();
-        db.exec('pragma wal_checkpoint(passive)');
+        control('pragma wal_checkpoint(passive)');
         db.close();
       },
     },

@@ -11,7 +11,9 @@ const tokens = { ingest: 'for-agents', read: 'for-readers', admin: 'for-operator
 function feedStatus(url, protocols, options) {
   const socket = new WebSocket(`${url.replace('http', 'ws')}/api/live`, protocols, options);
   return new Promise((resolve) => {
-    socket.on('open', () => resolve(101)).on('unexpected-response', (_, response) => resolve(response.statusCode));
+    socket
+      .on('open', () => resolve(101))
+      .on('unexpected-response', (_, response) => resolve(response.statusCode));
     socket.on('error', () => {});
   }).finally(() => socket.terminate());
 }
@@ -36,7 +38,8 @@ test('each token opens its own routes only', async () => {
     ['GET', '/api/webhooks/secret'],
     ['GET', '/healthz'],
   ];
-  const statuses = (token) => Promise.all(requests.map(async (request) => (await clientOf(url, token).send(...request)).status));
+  const statuses = (token) =>
+    Promise.all(requests.map(async (request) => (await clientOf(url, token).send(...request)).status));
   expect(await statuses(undefined)).toEqual([401, 401, 401, 401, 401, 401, 200]);
   expect(await statuses('wrong')).toEqual([401, 401, 401, 401, 401, 401, 200]);
   expect(await statuses(tokens.ingest)).toEqual([200, 200, 200, 403, 403, 403, 200]);
@@ -64,14 +67,20 @@ test('the feed takes the read token as a header or as a subprotocol', async () =
   expect(await feedStatus(url, [], {})).toBe(401);
   expect(await feedStatus(url, [], bearer(tokens.ingest))).toBe(403);
   expect(await feedStatus(url, [], bearer(tokens.read))).toBe(101);
-  expect(await feedStatus(url, ['trapline', `bearer.${Buffer.from(tokens.read).toString('base64url')}`], {})).toBe(101);
+  expect(
+    await feedStatus(url, ['trapline', `bearer.${Buffer.from(tokens.read).toString('base64url')}`], {}),
+  ).toBe(101);
 });
 
 test('a page on another origin can neither read nor write', async () => {
   const service = await startService();
   const { url } = service;
   for (const origin of ['https://elsewhere.example', 'http://127.0.0.1:1', 'null']) {
-    const post = await fetch(`${url}/api/runs/r/steps`, { method: 'POST', headers: { origin }, body: JSON.stringify(edit(0)) });
+    const post = await fetch(`${url}/api/runs/r/steps`, {
+      method: 'POST',
+      headers: { origin },
+      body: JSON.stringify(edit(0)),
+    });
     expect(post.status).toBe(403);
     expect(await feedStatus(url, [], { origin })).toBe(403);
   }

@@ -16,7 +16,9 @@ test('replies are as the OpenAPI description says', async () => {
   expect(verdictReply.strict().safeParse(await service.step('r', edit(0))).error).toBeUndefined();
   expect(runReply.safeParse(await service.run('r')).error).toBeUndefined();
   const { paths } = await service.get('/openapi.json');
-  expect(paths['/api/runs/{id}/steps'].post.requestBody.content['application/json'].schema.required).toEqual(['tool']);
+  expect(paths['/api/runs/{id}/steps'].post.requestBody.content['application/json'].schema.required).toEqual([
+    'tool',
+  ]);
   expect(paths['/api/reports/grep'].get.parameters.map(({ name }) => name)).toContain('pattern');
 });
 
@@ -31,10 +33,16 @@ test('bad input is refused by its cause', async () => {
   const { send, url } = await startService();
   const steps = '/api/runs/r/steps';
   expect(await refusal(send('POST', steps, { args: {} }))).toEqual([400, expect.stringContaining('tool')]);
-  expect(await refusal(send('POST', '/api/runs/r/outcome', { outcome: 7 }))).toEqual([400, expect.stringContaining('outcome')]);
+  expect(await refusal(send('POST', '/api/runs/r/outcome', { outcome: 7 }))).toEqual([
+    400,
+    expect.stringContaining('outcome'),
+  ]);
   expect(await refusal(send('GET', '/api/runs?agnet=x'))).toEqual([400, expect.stringContaining('agnet')]);
   expect(await refusal(send('GET', '/api/runs/none'))).toEqual([404, 'there is no run none']);
-  expect(await refusal(fetch(url + steps, { method: 'POST', body: '{"tool"' }))).toEqual([400, 'the body is not valid JSON']);
+  expect(await refusal(fetch(url + steps, { method: 'POST', body: '{"tool"' }))).toEqual([
+    400,
+    'the body is not valid JSON',
+  ]);
 });
 
 test('reports run on the store, with the shared filters', async () => {
@@ -65,20 +73,33 @@ test('a 5 MB request with a 2 MB output is ordinary', async () => {
 test('a body past the limit is refused, also when it is small until decompressed', async () => {
   const { url } = await startService();
   const body = gzipSync(Buffer.alloc(LIMITS.body_bytes + 1, ' '), { level: 1 });
-  const response = fetch(`${url}/api/runs/r/steps`, { method: 'POST', headers: { 'content-encoding': 'gzip' }, body });
+  const response = fetch(`${url}/api/runs/r/steps`, {
+    method: 'POST',
+    headers: { 'content-encoding': 'gzip' },
+    body,
+  });
   expect(await refusal(response)).toEqual([413, expect.stringContaining('64 MiB')]);
 });
 
 test('arguments nested past the limit are refused', async () => {
   const { url } = await startService();
   const body = `{"tool":"x","args":${'['.repeat(50_000)}${']'.repeat(50_000)}}`;
-  expect(await refusal(fetch(`${url}/api/runs/r/steps`, { method: 'POST', body }))).toEqual([413, expect.stringContaining(`${LIMITS.nesting}`)]);
+  expect(await refusal(fetch(`${url}/api/runs/r/steps`, { method: 'POST', body }))).toEqual([
+    413,
+    expect.stringContaining(`${LIMITS.nesting}`),
+  ]);
 });
 
 test('a run takes no step past the limit', async () => {
   const service = await startService();
-  await service.post('/api/runs', { run_id: 'r', steps: Array(LIMITS.steps_per_run).fill({ tool: 'think' }) });
-  expect(await refusal(service.send('POST', '/api/runs/r/steps', edit(0)))).toEqual([413, expect.stringContaining('start a new run')]);
+  await service.post('/api/runs', {
+    run_id: 'r',
+    steps: Array(LIMITS.steps_per_run).fill({ tool: 'think' }),
+  });
+  expect(await refusal(service.send('POST', '/api/runs/r/steps', edit(0)))).toEqual([
+    413,
+    expect.stringContaining('start a new run'),
+  ]);
 });
 
 test.each([

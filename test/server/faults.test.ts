@@ -2,14 +2,17 @@ import { execFileSync } from 'node:child_process';
 import { closeSync, openSync, statSync, writeFileSync, writeSync } from 'node:fs';
 import { join } from 'node:path';
 import { gzipSync } from 'node:zlib';
-import Libsql from 'libsql';
 import { sql } from 'kysely';
+import Libsql from 'libsql';
 import { expect, test } from 'vitest';
 import { scratch, spawnService, startService, trapline } from '../support/service.ts';
 import { edit, edits, shell, timed } from '../support/steps.ts';
 
 const serve = (...args) => trapline(['serve', '--port', '0', ...args]);
-const refusedFor = (cause) => ({ code: 1, stderr: expect.stringMatching(new RegExp(`^trapline: .*${cause}.*\\n$`, 'i')) });
+const refusedFor = (cause) => ({
+  code: 1,
+  stderr: expect.stringMatching(new RegExp(`^trapline: .*${cause}.*\\n$`, 'im')),
+});
 
 async function expectRetryable(response, cause) {
   expect([response.status, response.headers.get('retry-after')]).toEqual([503, '1']);
@@ -19,7 +22,9 @@ async function expectRetryable(response, cause) {
 test('a port in use', async () => {
   const { url, grpcPort } = await startService({ grpcPort: 0 });
   expect(await serve('--data', scratch(), '--port', new URL(url).port)).toMatchObject(refusedFor('in use'));
-  expect(await serve('--data', scratch(), '--grpc-port', `${grpcPort}`)).toMatchObject(refusedFor('--grpc-port'));
+  expect(await serve('--data', scratch(), '--grpc-port', `${grpcPort}`)).toMatchObject(
+    refusedFor('--grpc-port'),
+  );
 });
 
 test('a second process on the same data', async () => {
@@ -65,16 +70,25 @@ test('a locked database is retryable, and the run goes on when the lock lifts', 
   const rival = new Libsql(join(service.data, 'trapline.db'));
   rival.exec('begin immediate');
   await expectRetryable(await service.send('POST', '/api/runs/r/steps', steps[4]), 'locked');
+  await expectRetryable(await service.send('POST', '/api/webhooks/retry', {}), 'locked');
   rival.exec('rollback');
   rival.close();
-  expect(await service.step('r', steps[4])).toMatchObject({ index: 4, alerts: expect.arrayContaining([expect.objectContaining({ rule: 'edit_streak' })]) });
+  expect(await service.step('r', steps[4])).toMatchObject({
+    index: 4,
+    alerts: expect.arrayContaining([expect.objectContaining({ rule: 'edit_streak' })]),
+  });
 });
 
 test('a full disk is retryable, and nothing acknowledged is lost', async () => {
   const service = await startService();
   const limitPages = (pages) => sql.raw(`pragma max_page_count = ${pages}`).execute(service.service.db);
   await limitPages(1);
-  const post = (i) => service.send('POST', '/api/runs/r/steps', shell(`echo ${i}`, { id: `${i}`, output: 'word '.repeat(400) }));
+  const post = (i) =>
+    service.send(
+      'POST',
+      '/api/runs/r/steps',
+      shell(`echo ${i}`, { id: `${i}`, output: 'word '.repeat(400) }),
+    );
   let kept = 0;
   while ((await post(kept)).ok) kept++;
   await expectRetryable(await post(kept), 'disk space');
@@ -84,8 +98,17 @@ test('a full disk is retryable, and nothing acknowledged is lost', async () => {
 
 test('more than it can hold is told to come back, and all that it took is kept', async () => {
   const service = await startService();
-  const batch = (run_id) => Array.from({ length: 1000 }, (_, i) => ({ kind: 'call', run_id, source: 'api', id: `${i}`, tool: 'think' }));
-  const results = await Promise.allSettled(Array.from({ length: 40 }, (_, i) => service.service.gateway.accept(batch(`r${i}`))));
+  const batch = (run_id) =>
+    Array.from({ length: 1000 }, (_, i) => ({
+      kind: 'call',
+      run_id,
+      source: 'api',
+      id: `${i}`,
+      tool: 'think',
+    }));
+  const results = await Promise.allSettled(
+    Array.from({ length: 40 }, (_, i) => service.service.gateway.accept(batch(`r${i}`))),
+  );
   const refused = results.filter(({ status }) => status === 'rejected');
   expect(refused.length).toBeGreaterThan(0);
   expect(refused.every(({ reason }) => reason.kind === 'busy')).toBe(true);

@@ -5,7 +5,7 @@ import { join } from 'node:path';
 import { afterAll, beforeAll, expect, test } from 'vitest';
 import { readRecords } from '../../src/ingest/load.ts';
 import { spansOfRun, writeOtlp } from '../../src/ingest/otlp/write.ts';
-import { foldsByTask } from '../../src/stats/folds.ts';
+import { splitsByTask } from '../../src/stats/folds.ts';
 import { seededRandom, shuffled } from '../../src/stats/random.ts';
 import { startReceiver } from '../notify/webhook-rig.ts';
 import { scratch, spawnService, trapline } from '../support/service.ts';
@@ -30,15 +30,18 @@ async function succeed(args) {
 beforeAll(async () => {
   folder = await mkdtemp(join(tmpdir(), 'trapline-test-'));
   const records = [];
-  for await (const record of readRecords([shared('corpus/swe'), shared('corpus/terminal')])) records.push(record);
-  const [quarter, ...rest] = foldsByTask(records, 4);
+  for await (const record of readRecords([shared('corpus/swe'), shared('corpus/terminal')]))
+    records.push(record);
+  const [{ train, test: quarter }] = splitsByTask(records, 4);
   heldOut = quarter.filter(({ steps }) => steps.length > 0);
   const write = (name, runs) => writeFileSync(path(name), runs.map((run) => JSON.stringify(run)).join('\n'));
-  write('learned.jsonl', rest.flat());
+  write('learned.jsonl', train);
   write('held-out.jsonl', heldOut);
   await succeed(['learn', path('learned.jsonl'), '--out', path('model')]);
   expected = new Map(heldOut.map(({ run_id }) => [run_id, []]));
-  for (const line of (await succeed(['replay', path('held-out.jsonl'), '--model', path('model'), '--json'])).trim().split('\n')) {
+  for (const line of (await succeed(['replay', path('held-out.jsonl'), '--model', path('model'), '--json']))
+    .trim()
+    .split('\n')) {
     const verdict = JSON.parse(line);
     expected.get(verdict.run_id).push(verdict);
   }
@@ -46,14 +49,16 @@ beforeAll(async () => {
 
 afterAll(() => rm(folder, { recursive: true }));
 
-const serve = (data, receiver) => spawnService(['--data', data, '--model', path('model'), '--webhook', receiver.url]);
+const serve = (data, receiver) =>
+  spawnService(['--data', data, '--model', path('model'), '--webhook', receiver.url]);
 
 function postSpans(service, spans) {
   const headers = { 'content-type': 'application/x-protobuf' };
   return fetch(`${service.url}/v1/traces`, { method: 'POST', headers, body: writeOtlp(spans, 'protobuf') });
 }
 
-const batchesOf = (spans) => Array.from({ length: Math.ceil(spans.length / BATCH) }, (_, i) => spans.slice(i * BATCH, (i + 1) * BATCH));
+const batchesOf = (spans) =>
+  Array.from({ length: Math.ceil(spans.length / BATCH) }, (_, i) => spans.slice(i * BATCH, (i + 1) * BATCH));
 
 async function expectStored(service, records) {
   for (const { run_id } of records) {
@@ -65,7 +70,7 @@ async function expectStored(service, records) {
 async function expectDelivered(receiver, records) {
   const ids = streakIds(verdictsOf(records));
   expect(ids.length).toBeGreaterThan(5);
-  const missing = () => ids.filter((id) => !receiver.requests.some(({ text }) => text.includes(id)));
+  const missing = () => ids.filter((id) => !receiver.requests.some(({ body }) => body.includes(id)));
   await expect.poll(missing, { timeout: 30_000 }).toEqual([]);
 }
 
@@ -77,7 +82,9 @@ test('held-out runs sent as OTLP get the verdicts of offline replay, also when s
     await succeed(['replay', path('held-out.jsonl'), '--to', service.url, '--encoding', encoding]);
     await expectStored(service, heldOut);
     expect(await service.metric('trapline_steps_total')).toBe(verdicts.length);
-    expect(await service.metric('trapline_alerts_total', 'rule="edit_streak"')).toBe(streakIds(verdicts).length);
+    expect(await service.metric('trapline_alerts_total', 'rule="edit_streak"')).toBe(
+      streakIds(verdicts).length,
+    );
   }
   await expectDelivered(receiver, heldOut);
 }, 400_000);
@@ -86,7 +93,10 @@ test("each run's spans, shuffled, end in the same verdicts", async () => {
   const service = await serve(scratch(), await startReceiver());
   const random = seededRandom(1);
   for (let at = 0; at < heldOut.length; at += 32) {
-    const spans = shuffled(heldOut.slice(at, at + 32).flatMap((record) => spansOfRun(record)), random);
+    const spans = shuffled(
+      heldOut.slice(at, at + 32).flatMap((record) => spansOfRun(record)),
+      random,
+    );
     for (const batch of batchesOf(spans)) expect((await postSpans(service, batch)).status).toBe(200);
   }
   await expectStored(service, heldOut);
@@ -119,6 +129,7 @@ test('after kill -9 in mid-stream, every acknowledged step is there and no alert
   await expect.poll(() => second.metric('trapline_outbox_pending'), { timeout: 60_000 }).toBe(0);
   const { alerts } = await second.get('/api/alerts?rule=edit_streak&limit=10000');
   expect(alerts.map(({ id }) => id).sort()).toEqual(streakIds(verdictsOf(heldOut)).sort());
-  const told = (run_id) => receiver.requests.some(({ text }) => text.includes('edit_streak') && text.includes(run_id));
+  const told = (run_id) =>
+    receiver.requests.some(({ body }) => body.includes('edit_streak') && body.includes(run_id));
   expect(alerts.filter(({ run_id }) => !told(run_id))).toEqual([]);
 }, 400_000);
