@@ -91,7 +91,7 @@ export function derivedId(scaffold: string, seed: unknown): string {
   return `${scaffold}-${hash('sha256', JSON.stringify([seed])).slice(0, 16)}`;
 }
 
-const SWE_BENCH_TASK = /(?<![a-z\d])[a-z\d][a-z\d-]{0,39}__[\w.-]{1,100}?-\d+(?![a-z\d])/i;
+const SWE_BENCH_TASK = /(?<![a-z\d])(?!v\d+-)[a-z\d][a-z\d-]{0,39}__[\w.-]{1,100}?-\d+(?![a-z\d])/i;
 
 /** The SWE-bench instance that a file or its folder is named for. */
 export function taskInPath(path: string): string | undefined {

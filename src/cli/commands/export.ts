@@ -1,0 +1,55 @@
+import { createWriteStream } from 'node:fs';
+import { rename, lstat, rm } from 'node:fs/promises';
+import { pipeline } from 'node:stream/promises';
+import { createGzip } from 'node:zlib';
+import type { Command } from 'commander';
+import { recordOfRun } from '../../ingest/formats/run-file.ts';
+import { counted } from '../counted.ts';
+import type { StoreFlags } from '../flags.ts';
+import { print, tell } from '../output.ts';
+import { addRunSource, type RunSource, usingRuns } from '../runs.ts';
+
+interface Flags extends StoreFlags {
+  readonly out?: string;
+}
+
+/** A file that exists is replaced only once the new one is whole. A link, pipe or device is written through. */
+async function writeLines(path: string, lines: AsyncIterable<string>): Promise<void> {
+  const write = (to: string): Promise<void> =>
+    path.endsWith('.gz')
+      ? pipeline(lines, createGzip(), createWriteStream(to))
+      : pipeline(lines, createWriteStream(to));
+  const existing = await lstat(path).catch(() => undefined);
+  if (existing && !existing.isFile()) return write(path);
+  const draft = `${path}.${process.pid}.tmp`;
+  try {
+    await write(draft);
+    await rename(draft, path);
+  } finally {
+    await rm(draft, { force: true });
+  }
+}
+
+async function exportRuns(source: RunSource, { out, json }: Flags): Promise<void> {
+  const written = { runs: 0, steps: 0 };
+  async function* lines(): AsyncGenerator<string> {
+    for await (const run of source.runs()) {
+      written.runs++;
+      written.steps += run.steps.length;
+      yield `${JSON.stringify(recordOfRun(run))}\n`;
+    }
+  }
+  if (out === undefined) {
+    for await (const line of lines()) await print(line.trimEnd());
+    return;
+  }
+  await writeLines(out, lines());
+  if (json) await print(JSON.stringify({ out, ...written }));
+  else tell(`Wrote ${counted(written.runs, 'run')} with ${counted(written.steps, 'step')} to ${out}.`);
+}
+
+export function define(command: Command): void {
+  addRunSource(command)
+    .option('--out <file>', 'Write to this file, gzipped if it ends in .gz. By default, standard output')
+    .action((paths: string[], flags: Flags) => usingRuns(paths, flags, (source) => exportRuns(source, flags)));
+}

@@ -1,0 +1,109 @@
+import { homedir } from 'node:os';
+import { join } from 'node:path';
+import { type Command, Option } from 'commander';
+import { checked } from '../../domain/checked.ts';
+import { Refusal } from '../../domain/refusal.ts';
+import type { RunInfo } from '../../domain/run.ts';
+import { runInfoSchema } from '../../domain/run-file.ts';
+import type { Problem } from '../../ingest/files/problem.ts';
+import { declaring, eventsOf, readFindings } from '../../ingest/load.ts';
+import { attributesIn, addAttributeFlag } from '../attribute-flag.ts';
+import { addDestinationFlags, type Destination, type DestinationFlags, usingDestination } from '../destination.ts';
+import { ImportTally } from '../import-tally.ts';
+import { counted } from '../counted.ts';
+import { print } from '../output.ts';
+import { printable } from '../printable.ts';
+import { reportProblem } from '../runs.ts';
+import { Upload } from '../upload.ts';
+
+const { env } = process;
+
+const LOG_FOLDERS = {
+  'claude-code': () => join(env.CLAUDE_CONFIG_DIR || join(homedir(), '.claude'), 'projects'),
+  codex: () => join(env.CODEX_HOME || join(homedir(), '.codex'), 'sessions'),
+  'gemini-cli': () => join(env.GEMINI_CLI_HOME || homedir(), '.gemini', 'tmp'),
+};
+
+interface Flags extends DestinationFlags {
+  readonly from?: keyof typeof LOG_FOLDERS;
+  readonly agent?: string;
+  readonly benchmark?: string;
+  readonly attribute?: string[];
+}
+
+interface Summary {
+  readonly destination: string;
+  /** False if anything was left out. */
+  readonly complete: boolean;
+  readonly runs: number;
+  readonly steps: number;
+  readonly without_steps: number;
+  /** Files read, by format. */
+  readonly formats: Record<string, number>;
+  readonly problems: Problem[];
+  readonly skipped: string[];
+}
+
+async function importFiles(paths: readonly string[], info: RunInfo, destination: Destination): Promise<Summary> {
+  const problems: Problem[] = [];
+  const onProblem = (problem: Problem): void => {
+    problems.push(problem);
+    reportProblem(problem);
+  };
+  const tally = new ImportTally();
+  const upload = new Upload(destination, (events) => tally.add(events), onProblem);
+  const formats: Record<string, number> = {};
+  let lastPath: string | undefined;
+  for await (const found of readFindings(paths, onProblem, destination.isTaken)) {
+    if (found.path !== lastPath) formats[found.format] = (formats[found.format] ?? 0) + 1;
+    lastPath = found.path;
+    await upload.add(eventsOf(declaring(found.finding, info)), found);
+  }
+  await upload.flush();
+  return {
+    destination: destination.name,
+    complete: problems.every((problem) => problem.harmless),
+    ...tally.counts,
+    formats,
+    problems: problems.filter((problem) => !problem.skipped),
+    skipped: problems.filter((problem) => problem.skipped).map((problem) => problem.path),
+  };
+}
+
+function describe({ runs, steps, destination, formats, without_steps, skipped, problems }: Summary): string[] {
+  const files = Object.entries(formats).map(([format, count]) => `${format}: ${counted(count, 'file')}`);
+  const faults = problems.filter((problem) => !problem.harmless).length;
+  const lines = [
+    `Imported ${counted(runs, 'run')} with ${counted(steps, 'step')} into ${destination}.`,
+    files.length > 0 && `Read ${files.join(', ')}.`,
+    without_steps > 0 && `${counted(without_steps, 'run')} made no tool call, so there is nothing to judge.`,
+    skipped.length > 0 && `Skipped ${counted(skipped.length, 'file')} of other kinds (--json lists them).`,
+    faults > 0 && `The import is incomplete: see the ${counted(faults, 'problem')} above.`,
+  ];
+  return lines.filter((line) => line !== false);
+}
+
+export function define(command: Command): void {
+  command
+    .argument('[paths...]', 'Files and folders, in any format that Trapline knows')
+    .addOption(
+      new Option('--from <agent>', "Import this agent's own log folder").choices(Object.keys(LOG_FOLDERS)),
+    )
+    .option('--agent <name>', 'Give the runs this agent name')
+    .option('--benchmark <name>', 'Give the runs this benchmark');
+  addAttributeFlag(command, 'Give the runs this attribute');
+  addDestinationFlags(command).action(async (given: string[], flags: Flags) => {
+    const paths = flags.from ? [...given, LOG_FOLDERS[flags.from]()] : given;
+    if (paths.length === 0) {
+      throw new Refusal('invalid', `name files or folders, or give --from ${Object.keys(LOG_FOLDERS).join('|')}`);
+    }
+    const { agent, benchmark } = flags;
+    const attributes = attributesIn(flags.attribute);
+    const info = checked(runInfoSchema, { agent, benchmark, attributes }, 'the options');
+    const summary = await usingDestination(flags, (destination) => importFiles(paths, info, destination));
+    await print(flags.json ? JSON.stringify(summary) : describe(summary).map(printable).join('\n'));
+    if (summary.complete && Object.keys(summary.formats).length === 0) {
+      throw new Refusal('not_found', `found no runs in ${paths.join(', ')}`);
+    }
+  });
+}

@@ -1,0 +1,90 @@
+import { existsSync } from 'node:fs';
+import type { Command } from 'commander';
+import { checked } from '../../domain/checked.ts';
+import { type Label, labelSchema } from '../../domain/label.ts';
+import { Refusal } from '../../domain/refusal.ts';
+import type { Problem } from '../../ingest/files/problem.ts';
+import { OUTCOME_FORMS, readOutcome } from '../../ingest/outcomes/outcome-text.ts';
+import { type LabelFiles, type LabelScope, readLabels } from '../../ingest/outcomes/read-labels.ts';
+import { addAttributeFlag, attributesIn } from '../attribute-flag.ts';
+import { counted } from '../counted.ts';
+import { addDestinationFlags, type DestinationFlags, usingDestination } from '../destination.ts';
+import { print } from '../output.ts';
+import { reportProblem } from '../runs.ts';
+
+const LABELS_A_REQUEST = 50_000;
+const USAGE = 'give RUN_ID OUTCOME, or OUTCOME with --commit, --branch or --task, or files of outcomes';
+
+interface Flags extends DestinationFlags {
+  readonly task?: string;
+  readonly agent?: string;
+  readonly model?: string;
+  readonly repository?: string;
+  readonly branch?: string;
+  readonly commit?: string;
+  readonly attribute?: string[];
+}
+
+function scopeOf({ task, agent, model, repository, branch, commit, attribute }: Flags): LabelScope {
+  const places = Object.entries({ repository, branch, commit }).filter(([, value]) => value !== undefined);
+  return { task_id: task, agent, model, attributes: { ...attributesIn(attribute), ...Object.fromEntries(places) } };
+}
+
+/** The label that the arguments spell out, unless they name files. */
+function labelIn(words: readonly string[], scope: LabelScope): Label | undefined {
+  const last = words.at(-1)!;
+  const outcome = readOutcome(last);
+  if (outcome === undefined) {
+    if (words.some((word) => existsSync(word))) return undefined;
+    throw new Refusal('invalid', `${last} is neither a file nor an outcome (${OUTCOME_FORMS})`);
+  }
+  if (words.length > 2) throw new Refusal('invalid', USAGE);
+  const subject = words.length === 2 ? { run_id: words[0] } : scope;
+  return checked(labelSchema, { outcome, ...subject }, USAGE);
+}
+
+async function labelRuns(words: string[], flags: Flags): Promise<void> {
+  const problems: Problem[] = [];
+  const scope = scopeOf(flags);
+  const given = labelIn(words, scope);
+  const { labels, ungraded, only_passes }: LabelFiles = given
+    ? { labels: [given], ungraded: 0, only_passes: false }
+    : await readLabels(words, scope, (problem) => problems.push(problem));
+  problems.forEach(reportProblem);
+  if (labels.length + ungraded === 0) throw new Refusal('invalid', `read no outcomes from ${words.join(', ')}`);
+
+  const done = { labelled: 0, waiting: 0 };
+  await usingDestination(flags, async (destination) => {
+    for (let at = 0; at < labels.length; at += LABELS_A_REQUEST) {
+      const { labelled, waiting } = await destination.label(labels.slice(at, at + LABELS_A_REQUEST));
+      done.labelled += labelled;
+      done.waiting += waiting;
+    }
+  });
+
+  const complete = problems.length === 0;
+  if (flags.json) {
+    return print(JSON.stringify({ complete, labels: labels.length, ...done, ungraded, only_passes, problems }));
+  }
+  const lines = [
+    `Labelled ${counted(done.labelled, 'run')}.`,
+    done.waiting > 0 && `Kept ${counted(done.waiting, 'label')} for runs that have not arrived.`,
+    ungraded > 0 && `Passed over ${counted(ungraded, 'row')} without a grade.`,
+    only_passes && 'The report names only the tasks that passed, so the others stay unlabelled.',
+    !complete && `Not all labels were read: see the ${counted(problems.length, 'problem')} above.`,
+  ];
+  await print(lines.filter(Boolean).join('\n'));
+}
+
+export function define(command: Command): void {
+  command
+    .argument('<what...>', 'RUN_ID OUTCOME; or OUTCOME alone; or CSV files, reports and folders of them')
+    .option('--task <id>', 'Label the runs of this task')
+    .option('--commit <sha>', 'Label the runs with this commit')
+    .option('--branch <name>', 'Label the runs on this branch')
+    .option('--repository <name>', 'Only runs in this repository')
+    .option('--agent <name>', 'Only runs of this agent')
+    .option('--model <name>', 'Only runs of this language model');
+  addAttributeFlag(command, 'Only runs with this attribute');
+  addDestinationFlags(command).action(labelRuns);
+}

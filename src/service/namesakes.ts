@@ -1,0 +1,25 @@
+import type { Config } from '../config/config.ts';
+import type { Run } from '../domain/run.ts';
+import type { RunRecord } from '../domain/run-file.ts';
+import { assembleRuns } from '../engine/assemble.ts';
+import { eventsOfRun } from '../ingest/formats/run-file.ts';
+import { areDifferentRuns, type Outline } from '../ingest/namesakes.ts';
+import { createPreparer } from '../ingest/prepare.ts';
+import { readRuns } from '../store/runs.ts';
+import type { Database } from '../store/schema.ts';
+import { withSteps } from '../store/stored-runs.ts';
+
+/** The agent is left out, since importing again under another name is how a user corrects it. */
+function outlineOf({ task_id, steps }: Run): Outline {
+  const marks = steps.map(({ id, tool, call, result }) => [id, [tool, call.digest, result?.digest]] as const);
+  return { names: [task_id], steps: new Map(marks) };
+}
+
+/** Whether the store holds a different run under this record's id. */
+export async function isTaken(store: { db: Database; config: Config }, record: RunRecord): Promise<boolean> {
+  const [known] = await readRuns(store.db, [record.run_id]);
+  if (known === undefined) return false;
+  const [stored] = await withSteps(store.db, [known.summary], false);
+  const [offered] = assembleRuns(createPreparer(store.config)(eventsOfRun(record)));
+  return offered !== undefined && areDifferentRuns(outlineOf(stored!), outlineOf(offered));
+}
