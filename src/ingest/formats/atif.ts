@@ -3,20 +3,8 @@ import { checked } from '../../domain/checked.ts';
 import type { RunRecord } from '../../domain/run-file.ts';
 import type { Usage } from '../../domain/step.ts';
 import { readTime } from '../../domain/time.ts';
-import {
-  anything,
-  content,
-  count,
-  decoded,
-  flag,
-  group,
-  has,
-  integer,
-  joined,
-  list,
-  name,
-  text,
-} from './fields.ts';
+import { decoded } from '../dialects/values.ts';
+import { anything, content, count, flag, group, has, integer, joined, list, name, text } from './fields.ts';
 import type { Format } from './format.ts';
 import { type Call, derivedId, Transcript } from './transcript.ts';
 

@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import type { Usage } from '../../domain/step.ts';
-import { anything, content, count, decoded, group, joined, list, name, text, total } from './fields.ts';
+import { decoded, total } from '../dialects/values.ts';
+import { anything, content, count, group, joined, list, name, text } from './fields.ts';
 import type { Call } from './transcript.ts';
 
 const toolCall = z

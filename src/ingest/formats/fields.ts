@@ -35,16 +35,6 @@ export function has<K extends string>(value: unknown, ...keys: K[]): value is Re
   return isRecord(value) && keys.every((key) => key in value);
 }
 
-/** Arguments that were sent as JSON text. Any other text stays as it is. */
-export function decoded(value: unknown): unknown {
-  if (typeof value !== 'string') return value;
-  try {
-    return JSON.parse(value);
-  } catch {
-    return value;
-  }
-}
-
 export function joined(parts: readonly (string | undefined)[]): string | undefined {
   return parts.filter(Boolean).join('\n') || undefined;
 }
@@ -64,10 +54,4 @@ export function between(whole: string | undefined, open: string, close: string):
   if (whole === undefined || start < 0) return undefined;
   const end = whole.indexOf(close, start + open.length);
   return whole.slice(start + open.length, end < 0 ? undefined : end);
-}
-
-/** The sum of the counts that are known. */
-export function total(...counts: (number | undefined)[]): number | undefined {
-  const known = counts.filter((part) => part !== undefined);
-  return known.length === 0 ? undefined : known.reduce((sum, part) => sum + part);
 }

@@ -21,5 +21,6 @@ export interface Format {
   recognises(value: unknown): boolean;
   /** The parts of a value that holds many runs, so that a bad one stops no other. */
   split?(value: unknown): unknown[];
-  open(path: string): Reader;
+  /** `onFault` reports a part of the current value that was left out. */
+  open(path: string, onFault: (message: string) => void): Reader;
 }

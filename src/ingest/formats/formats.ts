@@ -1,5 +1,11 @@
 import { agentless } from './agentless.ts';
 import { atif } from './atif.ts';
+import { claudeCodeLog } from './claude-code.ts';
+import { codexLog } from './codex.ts';
+import { geminiCliLog } from './gemini-cli.ts';
+import { jaeger } from './jaeger.ts';
+import { openCodeExport } from './opencode.ts';
+import { otlp } from './otlp.ts';
 import { dars } from './dars.ts';
 import type { Format } from './format.ts';
 import { miniSweAgent } from './mini-swe-agent.ts';
@@ -14,6 +20,12 @@ import { tau2 } from './tau2.ts';
 /** Every format that can be imported. The first to recognise a file reads it. */
 export const FORMATS: readonly Format[] = [
   runFile,
+  claudeCodeLog,
+  codexLog,
+  geminiCliLog,
+  openCodeExport,
+  otlp,
+  jaeger,
   atif,
   sweAgent,
   miniSweAgent,

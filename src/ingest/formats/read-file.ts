@@ -37,11 +37,12 @@ class OpenFile {
   readonly #format: Format;
   readonly #reader: Reader;
   readonly #onProblem: OnProblem;
+  #line?: number;
 
   constructor(path: string, format: Format, onProblem: OnProblem) {
     this.#path = path;
     this.#format = format;
-    this.#reader = format.open(path);
+    this.#reader = format.open(path, (message) => onProblem({ path, line: this.#line, message }));
     this.#onProblem = onProblem;
   }
 
@@ -51,6 +52,7 @@ class OpenFile {
       const message = harmless ? 'the last line is unfinished: import the log again later' : fault;
       return this.#onProblem({ path: this.#path, line, message, harmless });
     }
+    this.#line = line;
     const listed = Array.isArray(value) && !this.#format.recognises(value);
     const parts = listed ? value : (this.#format.split?.(value) ?? [value]);
     for (const [index, part] of parts.entries()) {

@@ -3,7 +3,8 @@ import { resolve, sep } from 'node:path';
 import { z } from 'zod';
 import { checked } from '../../domain/checked.ts';
 import type { RunInfo } from '../../domain/run.ts';
-import { decoded, detail, flag, group, has, isRecord, list, text } from '../formats/fields.ts';
+import { decoded } from '../dialects/values.ts';
+import { detail, flag, group, has, isRecord, list, text } from '../formats/fields.ts';
 import { textOf } from '../text.ts';
 import type { Grade } from './grade.ts';
 
