@@ -3,10 +3,14 @@ import { type Command, Option } from 'commander';
 import type { RawEvent } from '../domain/event.ts';
 import type { Label, Labelling } from '../domain/label.ts';
 import { Refusal } from '../domain/refusal.ts';
+import type { RunRecord } from '../domain/run-file.ts';
 import { holderAddress, lockData } from '../store/data-lock.ts';
 import { askService } from './client.ts';
 import { readConfig } from './config-file.ts';
 import { addStoreFlags, locationOf, type StoreFlags } from './flags.ts';
+
+/** Enough to tell two runs apart, and few enough for one request. */
+const STEPS_COMPARED = 500;
 
 export interface DestinationFlags extends StoreFlags {
   readonly url?: string;
@@ -19,6 +23,8 @@ export interface Destination {
   /** Keep one call's events under the limit on a request's size. */
   send(events: readonly RawEvent[]): Promise<void>;
   label(labels: readonly Label[]): Promise<Labelling>;
+  /** Whether a different run is stored under the record's id. */
+  isTaken(record: RunRecord): Promise<boolean>;
 }
 
 export function addDestinationFlags(command: Command): Command {
@@ -32,6 +38,10 @@ function remote(url: string): Destination {
     name: url,
     send: (events) => askService(url, '/api/events', { body: { events } }),
     label: (labels) => askService(url, '/api/outcomes', { body: { labels } }),
+    async isTaken({ run_id, task_id, steps }) {
+      const body = { run_id, task_id, steps: steps.slice(0, STEPS_COMPARED) };
+      return (await askService<{ taken: boolean }>(url, '/api/namesakes', { body })).taken;
+    },
   };
 }
 
@@ -56,9 +66,10 @@ export async function usingDestination<T>(
   const url = flags.url ?? serviceOn(flags.data);
   if (url) return use(remote(url));
 
-  const [{ openService }, { applyLabels }, { pino }] = await Promise.all([
+  const [{ openService }, { applyLabels }, { isTaken }, { pino }] = await Promise.all([
     import('../service/service.ts'),
     import('../service/labelling.ts'),
+    import('../service/namesakes.ts'),
     import('pino'),
   ]);
   const config = { ...(await readConfig(flags.config)), webhooks: [] };
@@ -71,6 +82,7 @@ export async function usingDestination<T>(
     return await use({
       name: resolve(flags.data),
       send: (events) => service.gateway.accept(events),
+      isTaken: (record) => isTaken(service, record),
       label: (labels) => applyLabels(service, labels),
     });
   } finally {

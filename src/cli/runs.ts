@@ -39,7 +39,7 @@ export function addRunSource(command: Command, filter: z.ZodObject = runFilterSc
 
 /** Whatever else can be read is used, but the command then ends as failed. */
 export function reportProblem(problem: Problem): void {
-  tell(describeProblem(problem));
+  if (!problem.skipped) tell(describeProblem(problem));
   if (!problem.harmless) process.exitCode = 1;
 }
 

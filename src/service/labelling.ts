@@ -3,9 +3,11 @@ import { matchesFilter, type RunFilter } from '../domain/filter.ts';
 import type { Label, Labelling } from '../domain/label.ts';
 import { Refusal } from '../domain/refusal.ts';
 import type { RunSummary } from '../domain/run.ts';
+import { runsOfTrial } from '../ingest/outcomes/trials.ts';
 import { createPreparer } from '../ingest/prepare.ts';
 import { keepLabels } from '../store/labels.ts';
 import { findRuns, readRuns } from '../store/runs.ts';
+import type { Database } from '../store/schema.ts';
 import type { Service } from './service.ts';
 
 export function outcomeEvent(run_id: string, outcome: number): Address & OutcomeLabel {
@@ -36,6 +38,13 @@ function refuseAmbiguity(label: Label, runs: readonly RunSummary[]): void {
   }
 }
 
+async function runsFor(db: Database, label: Label, all: readonly Label[]): Promise<RunSummary[]> {
+  const runs = await findRuns(db, filterOf(label));
+  const { trial, ...attributes } = label.attributes ?? {};
+  if (runs.length > 0 || trial === undefined) return runs;
+  return runsOfTrial(label, await findRuns(db, filterOf({ ...label, attributes })), all);
+}
+
 type Prepare = (raw: readonly RawEvent[]) => Event[];
 
 /** Its names as they would stand on a run: redacted, and safe to store. */
@@ -59,7 +68,7 @@ export async function applyLabels(
       events.push(outcomeEvent(label.run_id, label.outcome));
       continue;
     }
-    const runs = await findRuns(db, filterOf(label));
+    const runs = await runsFor(db, label, labels);
     refuseAmbiguity(label, runs);
     if (runs.length === 0) unplaced.push(label);
     for (const { run_id } of runs) events.push(outcomeEvent(run_id, label.outcome));

@@ -1,5 +1,5 @@
 import { createWriteStream } from 'node:fs';
-import { rename, lstat, rm } from 'node:fs/promises';
+import { lstat, rename, rm } from 'node:fs/promises';
 import { pipeline } from 'node:stream/promises';
 import { createGzip } from 'node:zlib';
 import type { Command } from 'commander';
@@ -51,5 +51,7 @@ async function exportRuns(source: RunSource, { out, json }: Flags): Promise<void
 export function define(command: Command): void {
   addRunSource(command)
     .option('--out <file>', 'Write to this file, gzipped if it ends in .gz. By default, standard output')
-    .action((paths: string[], flags: Flags) => usingRuns(paths, flags, (source) => exportRuns(source, flags)));
+    .action((paths: string[], flags: Flags) =>
+      usingRuns(paths, flags, (source) => exportRuns(source, flags)),
+    );
 }

@@ -7,10 +7,15 @@ import type { RunInfo } from '../../domain/run.ts';
 import { runInfoSchema } from '../../domain/run-file.ts';
 import type { Problem } from '../../ingest/files/problem.ts';
 import { declaring, eventsOf, readFindings } from '../../ingest/load.ts';
-import { attributesIn, addAttributeFlag } from '../attribute-flag.ts';
-import { addDestinationFlags, type Destination, type DestinationFlags, usingDestination } from '../destination.ts';
-import { ImportTally } from '../import-tally.ts';
+import { addAttributeFlag, attributesIn } from '../attribute-flag.ts';
 import { counted } from '../counted.ts';
+import {
+  addDestinationFlags,
+  type Destination,
+  type DestinationFlags,
+  usingDestination,
+} from '../destination.ts';
+import { ImportTally } from '../import-tally.ts';
 import { print } from '../output.ts';
 import { printable } from '../printable.ts';
 import { reportProblem } from '../runs.ts';
@@ -44,7 +49,11 @@ interface Summary {
   readonly skipped: string[];
 }
 
-async function importFiles(paths: readonly string[], info: RunInfo, destination: Destination): Promise<Summary> {
+async function importFiles(
+  paths: readonly string[],
+  info: RunInfo,
+  destination: Destination,
+): Promise<Summary> {
   const problems: Problem[] = [];
   const onProblem = (problem: Problem): void => {
     problems.push(problem);
@@ -70,7 +79,15 @@ async function importFiles(paths: readonly string[], info: RunInfo, destination:
   };
 }
 
-function describe({ runs, steps, destination, formats, without_steps, skipped, problems }: Summary): string[] {
+function describe({
+  runs,
+  steps,
+  destination,
+  formats,
+  without_steps,
+  skipped,
+  problems,
+}: Summary): string[] {
   const files = Object.entries(formats).map(([format, count]) => `${format}: ${counted(count, 'file')}`);
   const faults = problems.filter((problem) => !problem.harmless).length;
   const lines = [
@@ -95,7 +112,10 @@ export function define(command: Command): void {
   addDestinationFlags(command).action(async (given: string[], flags: Flags) => {
     const paths = flags.from ? [...given, LOG_FOLDERS[flags.from]()] : given;
     if (paths.length === 0) {
-      throw new Refusal('invalid', `name files or folders, or give --from ${Object.keys(LOG_FOLDERS).join('|')}`);
+      throw new Refusal(
+        'invalid',
+        `name files or folders, or give --from ${Object.keys(LOG_FOLDERS).join('|')}`,
+      );
     }
     const { agent, benchmark } = flags;
     const attributes = attributesIn(flags.attribute);

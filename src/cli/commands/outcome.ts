@@ -4,6 +4,7 @@ import { checked } from '../../domain/checked.ts';
 import { type Label, labelSchema } from '../../domain/label.ts';
 import { Refusal } from '../../domain/refusal.ts';
 import type { Problem } from '../../ingest/files/problem.ts';
+import { knownAttributes } from '../../ingest/formats/fields.ts';
 import { OUTCOME_FORMS, readOutcome } from '../../ingest/outcomes/outcome-text.ts';
 import { type LabelFiles, type LabelScope, readLabels } from '../../ingest/outcomes/read-labels.ts';
 import { addAttributeFlag, attributesIn } from '../attribute-flag.ts';
@@ -26,8 +27,12 @@ interface Flags extends DestinationFlags {
 }
 
 function scopeOf({ task, agent, model, repository, branch, commit, attribute }: Flags): LabelScope {
-  const places = Object.entries({ repository, branch, commit }).filter(([, value]) => value !== undefined);
-  return { task_id: task, agent, model, attributes: { ...attributesIn(attribute), ...Object.fromEntries(places) } };
+  return {
+    task_id: task,
+    agent,
+    model,
+    attributes: { ...attributesIn(attribute), ...knownAttributes({ repository, branch, commit }) },
+  };
 }
 
 /** The label that the arguments spell out, unless they name files. */
@@ -51,7 +56,8 @@ async function labelRuns(words: string[], flags: Flags): Promise<void> {
     ? { labels: [given], ungraded: 0, only_passes: false }
     : await readLabels(words, scope, (problem) => problems.push(problem));
   problems.forEach(reportProblem);
-  if (labels.length + ungraded === 0) throw new Refusal('invalid', `read no outcomes from ${words.join(', ')}`);
+  if (labels.length + ungraded === 0)
+    throw new Refusal('invalid', `read no outcomes from ${words.join(', ')}`);
 
   const done = { labelled: 0, waiting: 0 };
   await usingDestination(flags, async (destination) => {
@@ -64,7 +70,9 @@ async function labelRuns(words: string[], flags: Flags): Promise<void> {
 
   const complete = problems.length === 0;
   if (flags.json) {
-    return print(JSON.stringify({ complete, labels: labels.length, ...done, ungraded, only_passes, problems }));
+    return print(
+      JSON.stringify({ complete, labels: labels.length, ...done, ungraded, only_passes, problems }),
+    );
   }
   const lines = [
     `Labelled ${counted(done.labelled, 'run')}.`,

@@ -2,9 +2,9 @@ import { z } from 'zod';
 import { checked } from '../../domain/checked.ts';
 import { CLAUDE_CODE, claudeCodeCall } from '../dialects/claude-code.ts';
 import { chatUsage } from './chat.ts';
-import { anything, contentText, count, flag, has, list, text, time } from './fields.ts';
+import { anything, contentText, count, flag, has, knownAttributes, list, text, time } from './fields.ts';
 import type { Format, Reader } from './format.ts';
-import { knownAttributes, Session } from './session.ts';
+import { Session } from './session.ts';
 
 const block = z.object({
   type: text,
@@ -27,7 +27,7 @@ const entry = z.object({
   uuid: text,
   timestamp: time,
   version: text,
-  gitBranch: text,
+  gitBranch: text.transform((branch) => (branch === 'HEAD' ? undefined : branch)),
   isSidechain: flag,
   agentId: text,
   isMeta: flag,
@@ -35,7 +35,12 @@ const entry = z.object({
   promptId: text,
   requestId: text,
   costUSD: count,
-  message: z.object({ id: text, model: text, usage: chatUsage, content: z.preprocess(asBlocks, list(block)) }),
+  message: z.object({
+    id: text,
+    model: text,
+    usage: chatUsage,
+    content: z.preprocess(asBlocks, list(block)),
+  }),
 });
 
 type Entry = z.output<typeof entry>;
@@ -61,7 +66,9 @@ function readReply(session: Session, line: Entry, lane?: string): void {
 function readUserLine(session: Session, line: Entry, lane?: string): void {
   const results = line.message.content.filter((part) => part.type === 'tool_result');
   for (const { tool_use_id, content, is_error = false } of results) {
-    session.answer(tool_use_id, ({ tool, args }) => claudeCodeCall(tool, args, contentText(content), is_error));
+    session.answer(tool_use_id, ({ tool, args }) =>
+      claudeCodeCall(tool, args, contentText(content), is_error),
+    );
   }
   const said = contentText(line.message.content);
   const generated = results.length > 0 || lane !== undefined || line.isMeta || line.isCompactSummary;

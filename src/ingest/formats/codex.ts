@@ -2,9 +2,9 @@ import { z } from 'zod';
 import { checked } from '../../domain/checked.ts';
 import { Refusal } from '../../domain/refusal.ts';
 import { CODEX, codexCall } from '../dialects/codex.ts';
-import { anything, content, count, group, has, joined, text, time } from './fields.ts';
+import { anything, content, count, group, has, joined, knownAttributes, text, time } from './fields.ts';
 import type { Finding, Format, Reader } from './format.ts';
-import { knownAttributes, Session } from './session.ts';
+import { Session } from './session.ts';
 
 const NOT_VALID = 'not a valid line of a Codex log';
 
@@ -16,7 +16,9 @@ const metadata = z.object({
   cli_version: text,
   git: group({ repository_url: text, branch: text, commit_hash: text }),
   source: group({
-    subagent: group({ thread_spawn: group({ parent_thread_id: text, agent_path: text, agent_nickname: text }) }),
+    subagent: group({
+      thread_spawn: group({ parent_thread_id: text, agent_path: text, agent_nickname: text }),
+    }),
   }),
 });
 
@@ -88,7 +90,9 @@ class Thread {
     const lane = this.#inherited ? undefined : this.#lane;
     if (type.endsWith('_call')) {
       const name = entry.name ?? type;
-      const tool = entry.namespace?.startsWith('mcp__') ? `${entry.namespace.replace(/__$/, '')}__${name}` : name;
+      const tool = entry.namespace?.startsWith('mcp__')
+        ? `${entry.namespace.replace(/__$/, '')}__${name}`
+        : name;
       const call = codexCall(tool, entry.arguments ?? entry.input ?? entry.action, undefined);
       this.#session.call(call, { id: entry.call_id ?? entry.id, time, lane });
       this.#asked ??= time;

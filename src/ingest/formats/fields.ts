@@ -55,3 +55,9 @@ export function between(whole: string | undefined, open: string, close: string):
   const end = whole.indexOf(close, start + open.length);
   return whole.slice(start + open.length, end < 0 ? undefined : end);
 }
+
+/** The attributes that have a value. */
+export function knownAttributes(attributes: Record<string, string | undefined>): Record<string, string> {
+  const known = Object.entries(attributes).filter((pair): pair is [string, string] => pair[1] !== undefined);
+  return Object.fromEntries(known);
+}

@@ -2,14 +2,31 @@ import { z } from 'zod';
 import { checked } from '../../domain/checked.ts';
 import { OPENCODE, openCodeCall } from '../dialects/opencode.ts';
 import { total } from '../dialects/values.ts';
-import { anything, count, detail, flag, group, has, joined, list, text, time } from './fields.ts';
+import {
+  anything,
+  count,
+  detail,
+  flag,
+  group,
+  has,
+  joined,
+  knownAttributes,
+  list,
+  text,
+  time,
+} from './fields.ts';
 import type { Finding, Format } from './format.ts';
-import { knownAttributes, Session } from './session.ts';
+import { Session } from './session.ts';
 
 const spending = z.object({
   id: text,
   cost: count,
-  tokens: group({ input: count, output: count, reasoning: count, cache: group({ read: count, write: count }) }),
+  tokens: group({
+    input: count,
+    output: count,
+    reasoning: count,
+    cache: group({ read: count, write: count }),
+  }),
 });
 
 const part = spending.extend({

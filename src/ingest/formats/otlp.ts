@@ -40,7 +40,8 @@ export function openRequests(onFault: (message: string) => void): Required<Reade
   return {
     take(request): Finding[] {
       const { events, rejected } = readOtlpJson(request);
-      if (rejected) onFault(`${rejected.count} of the records were refused, the first because ${rejected.message}`);
+      if (rejected)
+        onFault(`${rejected.count} of the records were refused, the first because ${rejected.message}`);
       return [events.flatMap(place)];
     },
     finish(): Finding[] {

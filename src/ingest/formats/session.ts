@@ -3,6 +3,7 @@ import type { RunInfo } from '../../domain/run.ts';
 import type { Usage } from '../../domain/step.ts';
 import type { MappedCall } from '../dialects/dialect.ts';
 import { RunFindings } from '../dialects/findings.ts';
+import { Remarks } from '../dialects/remarks.ts';
 import { joined } from './fields.ts';
 
 type Call = Omit<RawCall, 'kind'>;
@@ -19,7 +20,7 @@ export class Session {
   #clock = 0;
 
   constructor(run_id: string) {
-    this.#findings = new RunFindings({ run_id }, () => {});
+    this.#findings = new RunFindings({ run_id }, new Remarks(), 'file');
   }
 
   /** Times rise strictly, so that what was logged within one millisecond keeps its order. */
@@ -81,10 +82,4 @@ export class Session {
     this.#findings.end();
     return this.#findings.events();
   }
-}
-
-/** The attributes that are known. A detached `HEAD` is no branch. */
-export function knownAttributes(attributes: Record<string, string | undefined>): Record<string, string> {
-  const known = Object.entries(attributes).filter(([, value]) => value !== undefined && value !== 'HEAD');
-  return Object.fromEntries(known) as Record<string, string>;
 }

@@ -1,8 +1,8 @@
 import { z } from 'zod';
 import { checked } from '../../domain/checked.ts';
 import type { RunRecord } from '../../domain/run-file.ts';
-import { chatMessage } from './chat.ts';
 import { decoded } from '../dialects/values.ts';
+import { chatMessage } from './chat.ts';
 import { content, count, flag, group, has, list, name, text } from './fields.ts';
 import type { Format } from './format.ts';
 import { type Call, derivedId, Transcript, taskInPath } from './transcript.ts';

@@ -1,8 +1,8 @@
 import { z } from 'zod';
 import { checked } from '../../domain/checked.ts';
 import type { RunRecord } from '../../domain/run-file.ts';
-import { type ChatMessage, chatMessage, thoughtOf } from './chat.ts';
 import { decoded } from '../dialects/values.ts';
+import { type ChatMessage, chatMessage, thoughtOf } from './chat.ts';
 import { anything, count, group, has, list, name, text } from './fields.ts';
 import type { Format } from './format.ts';
 import { type Call, derivedId, Transcript } from './transcript.ts';

@@ -1,5 +1,6 @@
 import { parse } from 'csv-parse/sync';
 import { Refusal } from '../../domain/refusal.ts';
+import { knownAttributes } from '../formats/fields.ts';
 import type { Grade } from './grade.ts';
 import { OUTCOME_FORMS, readOutcome } from './outcome-text.ts';
 
@@ -82,8 +83,11 @@ function createGrader(header: Row): (row: Row) => Grade {
       return faulty(`${JSON.stringify(written.slice(0, 40))} is no outcome: write ${OUTCOME_FORMS}`);
     }
     if (cell('run_id')) return { line, outcome, run_id: cell('run_id') };
-    const places = (['repository', 'branch', 'commit'] as const).filter(cell);
-    const attributes = Object.fromEntries(places.map((column) => [column, cell(column)!]));
+    const attributes = knownAttributes({
+      repository: cell('repository'),
+      branch: cell('branch'),
+      commit: cell('commit'),
+    });
     return {
       line,
       outcome,

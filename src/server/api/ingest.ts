@@ -3,9 +3,11 @@ import { z } from 'zod';
 import type { RawEvent } from '../../domain/event.ts';
 import { labelSchema } from '../../domain/label.ts';
 import { LIMITS } from '../../domain/limits.ts';
+import { Refusal } from '../../domain/refusal.ts';
 import { runInfoSchema, runRecordSchema, stepRecordSchema } from '../../domain/run-file.ts';
 import { eventOfStep, eventsOfRun } from '../../ingest/formats/run-file.ts';
 import { applyLabels } from '../../service/labelling.ts';
+import { isTaken } from '../../service/namesakes.ts';
 import { rawEventSchema } from './raw-event.ts';
 import { verdictReply } from './replies.ts';
 import { type Route, route } from './route.ts';
@@ -83,9 +85,21 @@ export const ingestRoutes: Route[] = [
     rights: ['ingest'],
     body: runRecordSchema,
     async handle({ service, body }) {
+      if (await isTaken(service, body)) {
+        throw new Refusal('invalid', `a different run has the id ${body.run_id}: choose another id`);
+      }
       await service.gateway.accept(eventsOfRun(body));
       return { run_id: body.run_id };
     },
+  }),
+  route({
+    method: 'post',
+    path: '/api/namesakes',
+    summary: "Whether a different run is stored under this run's id. Nothing is kept",
+    rights: ['ingest'],
+    body: runRecordSchema,
+    reply: z.object({ taken: z.boolean() }),
+    handle: async ({ service, body }) => ({ taken: await isTaken(service, body) }),
   }),
   route({
     method: 'post',
