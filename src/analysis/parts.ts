@@ -29,9 +29,7 @@ const RICHEST_FIRST: readonly Detail[] = ['text', 'facts', 'atoms'];
 export function partOptions<Name extends string>(parts: Readonly<Record<Name, unknown>>) {
   const names = Object.keys(parts) as Name[];
   return z.object({
-    part: several(z.enum(names))
-      .optional()
-      .describe(`Only this part: ${names.join(', ')}`),
+    part: several(z.enum(names)).optional().describe('Only this part'),
     by: z
       .string()
       .default('agent')

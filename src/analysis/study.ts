@@ -11,7 +11,7 @@ import {
   type Vocabulary,
 } from '../models/procedures/vocabulary.ts';
 import { groupBy } from '../stats/group.ts';
-import { share } from '../stats/mean.ts';
+import { mean, share } from '../stats/mean.ts';
 import { figure } from '../stats/round.ts';
 
 /** Stands in for a field that a run lacks. */
@@ -49,6 +49,18 @@ export function passed(run: { readonly outcome: number }): boolean {
 /** Among the runs that have an outcome. */
 export function passRate(runs: readonly SignedRun[]): number | null {
   return figure(share(runs.filter(isLabelled), passed));
+}
+
+export function meanSteps(runs: readonly SignedRun[]): number | null {
+  return figure(mean(runs.map((run) => run.steps.length)), 1);
+}
+
+/** A note, if there are too few passing or failing runs to set against each other. */
+export function tooFewOutcomes(labelled: readonly { readonly outcome: number }[]): string[] {
+  const passing = labelled.filter(passed).length;
+  const failing = labelled.length - passing;
+  if (Math.min(passing, failing) >= FEWEST_RUNS) return [];
+  return [`Too few runs: ${passing} passed and ${failing} failed, and it takes ${FEWEST_RUNS} of each.`];
 }
 
 /** A procedure in the pattern language, such as `read_file{3} edit`. */

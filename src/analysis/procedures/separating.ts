@@ -7,7 +7,7 @@ import { addToGroup, groupBy } from '../../stats/group.ts';
 import { figure } from '../../stats/round.ts';
 import { type Comparison, compareWithinStrata } from '../../stats/stratified.ts';
 import type { Part } from '../parts.ts';
-import { FEWEST_RUNS, passed, passRate, type Study } from '../study.ts';
+import { FEWEST_RUNS, passed, passRate, type Study, tooFewOutcomes } from '../study.ts';
 import { fields, table } from '../table.ts';
 
 export interface SeparatingProcedure {
@@ -60,11 +60,8 @@ function twoDigits(chance: number): number {
 function measure(study: Study): Separating {
   const { names, tokensOf } = study.procedures;
   const labelled = study.runs.filter(isLabelled);
-  const passing = labelled.filter(passed).length;
-  if (Math.min(passing, labelled.length - passing) < FEWEST_RUNS) {
-    const have = `${passing} passed and ${labelled.length - passing} failed`;
-    return { notes: [`Too few runs: ${have}, and it takes ${FEWEST_RUNS} of each.`], procedures: [] };
-  }
+  const tooFew = tooFewOutcomes(labelled);
+  if (tooFew.length > 0) return { notes: tooFew, procedures: [] };
   const usersOf = new Map<Token, Labelled<SignedRun>[]>();
   for (const run of labelled) {
     for (const token of new Set(tokensOf(run))) addToGroup(usersOf, token, run);

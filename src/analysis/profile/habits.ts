@@ -3,10 +3,10 @@ import type { SignedRun } from '../../domain/run.ts';
 import { isLabelled } from '../../models/landscape/landscape.ts';
 import { repertoire } from '../../models/procedures/usage.ts';
 import { entropy } from '../../stats/entropy.ts';
-import { mean, sum } from '../../stats/mean.ts';
+import { sum } from '../../stats/mean.ts';
 import { figure } from '../../stats/round.ts';
 import type { Part } from '../parts.ts';
-import { type Group, type Procedures, passed, passRate } from '../study.ts';
+import { type Group, meanSteps, type Procedures, passed, passRate } from '../study.ts';
 import { fields, table } from '../table.ts';
 
 export interface Habits {
@@ -33,10 +33,6 @@ export function countAtoms(runs: readonly SignedRun[]): number[] {
     for (const { atom } of run.steps) counts[ATOM_INDEX[atom]]!++;
   }
   return counts;
-}
-
-export function meanSteps(runs: readonly SignedRun[]): number | null {
-  return figure(mean(runs.map((run) => run.steps.length)), 1);
 }
 
 function habitsOf({ agent, runs }: Group, procedures: Procedures): Habits {

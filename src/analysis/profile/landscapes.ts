@@ -42,7 +42,6 @@ function intervalOf(axis: Axis | undefined): Interval | null {
 function measure(study: Study, { folds }: { readonly folds: number }): Landscapes {
   const tasks = [...mixedTasks(study.runs).values()];
   const dealer = seededRandom();
-  const splitter = seededRandom();
   const inSample: Reading[][] = [];
   const inNoise: Reading[][] = [];
   for (const runs of tasks) {
@@ -51,7 +50,7 @@ function measure(study: Study, { folds }: { readonly folds: number }): Landscape
     inNoise.push(readShuffled(runs, terrain, dealer));
   }
   const noise = axesOf(inNoise);
-  const heldOut = axesOf(folds === 0 ? [] : tasks.map((runs) => readHeldOut(runs, folds, splitter)));
+  const heldOut = axesOf(folds === 0 ? [] : tasks.map((runs, seed) => readHeldOut(runs, folds, seed)));
   const estimates = (kind: Axis['kind']): [string, Estimate][] =>
     [...axesOf(inSample)]
       .filter(([, axis]) => axis.kind === kind)

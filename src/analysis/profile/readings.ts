@@ -6,6 +6,7 @@ import { OVERLAY, overlayOutcomes, regionsAlong, rewardsOf } from '../../models/
 import { createPlacer } from '../../models/landscape/placer.ts';
 import type { Terrain } from '../../models/landscape/terrain.ts';
 import { type Random, shuffled } from '../../stats/random.ts';
+import { splitsWithinTask } from '../../stats/splits-within-task.ts';
 import { NOT_GIVEN } from '../study.ts';
 
 /** The labelled runs of a task with mixed outcomes. */
@@ -50,17 +51,15 @@ export function readShuffled(runs: TaskRuns, terrain: Terrain, random: Random): 
 }
 
 /** Each run placed as a live run would be, on a landscape built without it, where the rest allow one. */
-export function readHeldOut(runs: TaskRuns, folds: number, random: Random): Reading[] {
+export function readHeldOut(runs: TaskRuns, folds: number, seed: number): Reading[] {
   const rewards = rewardsOf(outcomesOf(runs));
-  const foldOf = shuffled([...runs.keys()], random).map((place) => place % folds);
-  return [...new Set(foldOf)].flatMap((fold) => {
-    const known = runs.filter((_, i) => foldOf[i] !== fold);
-    if (!hasMixedOutcomes(known)) return [];
-    const place = createPlacer(regionsByKeys(buildLandscape(known)));
-    return runs.flatMap((run, i) =>
-      foldOf[i] === fold
-        ? readingOf(run, rewards[i]!, eventsOf(run.steps.map(({ keys }) => place(keys))))
-        : [],
-    );
+  const rewardOf = new Map(runs.map((run, i) => [run, rewards[i]!]));
+  return splitsWithinTask(runs, folds, seed).flatMap(({ train, test }) => {
+    if (!hasMixedOutcomes(train)) return [];
+    const place = createPlacer(regionsByKeys(buildLandscape(train)));
+    return test.map((run) => {
+      const regions = run.steps.map(({ keys }) => place(keys));
+      return readingOf(run, rewardOf.get(run)!, eventsOf(regions));
+    });
   });
 }
