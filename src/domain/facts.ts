@@ -51,6 +51,8 @@ const callFactsSchema = z.object({
   files: listOf(text),
   /** Files that its other parts name. They count as seen, and make no keys. */
   mentions: listOf(text),
+  /** Files that any part of it deletes. */
+  deletes: listOf(text),
   /** The folder that the call suggests is the workspace. */
   workspace: text.optional(),
   /** It writes `files` whole, which is an edit if the run has seen one of them. */

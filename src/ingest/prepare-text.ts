@@ -4,7 +4,7 @@ import { LIMITS } from '../domain/limits.ts';
 import { Refusal } from '../domain/refusal.ts';
 import type { StepText } from '../domain/step.ts';
 import { conceal } from '../signature/paths.ts';
-import { fieldsOf, isFields, roleOf } from '../signature/tools/arguments.ts';
+import { isFields, readArguments, roleOf, stringsOf } from '../signature/tools/arguments.ts';
 import { isSecretName, REDACTED } from './redact-names.ts';
 
 type Content = Config['content'];
@@ -17,7 +17,9 @@ const CUT_MARK = '\n[…]\n';
 
 /** Text that every database takes: no NUL, and no half of a surrogate pair. */
 export function storable(text: string): string {
-  return /[\0\ud800-\udfff]/.test(text) ? text.replace(/[\0\p{Surrogate}]/gu, '\ufffd') : text;
+  return text.includes('\0') || /[\ud800-\udfff]/.test(text)
+    ? text.replace(/[\0\p{Surrogate}]/gu, '\ufffd')
+    : text;
 }
 
 /** A slice keeps its whole source alive, so text that is kept from a long one is copied. */
@@ -86,12 +88,11 @@ function withoutBodies(command: string, { atom }: CallFacts): string {
 }
 
 function commandsAndPaths(args: unknown, call: CallFacts): unknown {
-  const kept = Object.entries(fieldsOf(args)).flatMap(([name, value]) => {
+  const kept = Object.entries(readArguments(args).fields).flatMap(([name, value]) => {
     const role = roleOf(name);
     const isCommand = role === 'command' || (role === 'line' && call.command !== undefined);
     if (!isCommand && role !== 'path' && role !== 'folder' && role !== 'url') return [];
-    const items = [value].flat().filter((item) => typeof item === 'string');
-    const lines = items.map((item) => withoutBodies(item, call));
+    const lines = stringsOf(value).map((item) => withoutBodies(item, call));
     return lines.length === 0 ? [] : [[name, Array.isArray(value) ? lines : lines[0]]];
   });
   return kept.length === 0 ? undefined : Object.fromEntries(kept);
@@ -130,6 +131,7 @@ export function keptFacts(facts: Facts, content: Content): Facts {
   }
   if (call.files !== undefined) call.files = call.files.map(conceal);
   if (call.mentions !== undefined) call.mentions = call.mentions.map(conceal);
+  if (call.deletes !== undefined) call.deletes = call.deletes.map(conceal);
   if (call.workspace !== undefined) call.workspace = conceal(call.workspace);
   return kept;
 }

@@ -7,14 +7,26 @@ import type { Attributes, RunInfo } from '../domain/run.ts';
 import type { StepText } from '../domain/step.ts';
 import { createCallReader } from '../signature/call-facts.ts';
 import { digestOf } from '../signature/digest.ts';
+import { decodeJson } from '../signature/json-text.ts';
 import { resultFactsOf } from '../signature/result/result-facts.ts';
-import { decodeArguments } from '../signature/tools/arguments.ts';
 import { cleanValue, cut, detached, keptFacts, keptText, storable } from './prepare-text.ts';
 import { createRedactor } from './redact.ts';
 import { isSecretName, REDACTED } from './redact-names.ts';
 
 /** The fields that hold a name or an id, in any kind of event and in a run's info. */
-const NAME_FIELDS = ['run_id', 'trace_id', 'id', 'link', 'owner', 'tool', 'lane', 'turn'] as const;
+const NAME_FIELDS = [
+  'run_id',
+  'trace_id',
+  'id',
+  'link',
+  'owner',
+  'tool',
+  'lane',
+  'turn',
+  'call_id',
+  'actor',
+  'reporter',
+] as const;
 const INFO_NAME_FIELDS = ['task_id', 'benchmark', 'agent', 'scaffold', 'model'] as const;
 const NAMES_REMEMBERED = 5000;
 
@@ -87,12 +99,7 @@ export function createPreparer(config: Config): (raw: readonly RawEvent[]) => Ev
     text: StepText,
   ): Facts {
     const { args, thought, output, output_tail } = text;
-    const call = readCall({
-      tool: report.tool,
-      args,
-      args_cut: report.args_cut || (typeof args === 'string' && args.startsWith('{"')),
-      thought,
-    });
+    const call = readCall({ tool: report.tool, args, args_cut: report.args_cut, thought });
     if (call.excerpt !== undefined) call.excerpt = detached(call.excerpt);
     if (output === undefined && output_tail === undefined) return { call };
     const whole = output_tail === undefined ? output! : `${output ?? ''}\n${output_tail}`;
@@ -105,7 +112,7 @@ export function createPreparer(config: Config): (raw: readonly RawEvent[]) => Ev
     const { args, output, output_tail, thought, facts: carried, ...report } = raw;
     cleanNamesOf(report, NAME_FIELDS);
     const text: StepText = {
-      args: cleanValue(decodeArguments(args), clean) ?? undefined,
+      args: cleanValue(decodeJson(args), clean) ?? undefined,
       output: output && clean(output),
       output_tail: output_tail && clean(output_tail),
       thought: thought && clean(thought),

@@ -33,6 +33,8 @@ function rule(hint: RegExp, kept: RegExp, secret: RegExp): Rule {
 
 const SHELL_WORD = /(?![$-])[^\s"'\\]+/;
 
+const URL_WITH_USER = /:\/\/[^\s/]{1,500}@/;
+
 const RULES: readonly Rule[] = [
   rule(
     /PRIVATE KEY/,
@@ -52,8 +54,8 @@ const RULES: readonly Rule[] = [
     new RegExp(TOKEN_START),
     new RegExp(TOKEN),
   ),
-  rule(/:\/\//, /:\/\/[^\s:/@"'\\]{0,200}:/, /(?![${])[^\s/"'\\]{1,300}(?=@[\w[])/),
-  rule(/:\/\//, /:\/\//, /[\w-]{24,200}(?=@)/),
+  rule(URL_WITH_USER, /:\/\/[^\s:/@"'\\]{0,200}:/, /(?![${])[^\s/"'\\]{1,300}(?=@[\w[])/),
+  rule(URL_WITH_USER, /:\/\//, /[\w-]{24,200}(?=@)/),
   rule(/hooks[./]/, /hooks\.slack\.com\/\w{1,20}\/|discord(?:app)?\.com\/api\/webhooks\//, /[\w/-]{16,}/),
   rule(/earer /, /[Bb]earer /, /(?=[\w.~+/-]{0,40}\d|[\w.~+/-]{20})[\w.~+/=-]{8,}/),
   rule(/curl /, /curl (?:\S{1,200}\s{1,9}){0,12}(?:-u|--user)[ =]?["']?[^\s:"']{1,100}:/, SHELL_WORD),

@@ -1,7 +1,7 @@
-import type { Atom } from '../domain/atom.ts';
+import { type Atom, STAGE_OF } from '../domain/atom.ts';
 import type { CallFacts } from '../domain/facts.ts';
 
-type Marks = Pick<CallFacts, 'command' | 'overwrites' | 'editor' | 'runs' | 'probes' | 'masks' | 'waits'>;
+type Marks = Pick<CallFacts, 'command' | 'overwrites' | 'editor' | 'runs' | 'probes'>;
 
 /** One thing that a call does. A compound command does several. */
 export interface Deed extends Marks {
@@ -41,4 +41,9 @@ function rankOf(deed: Deed): number {
 export function decidingDeed(deeds: readonly Deed[]): Deed {
   if (deeds.length === 0) return { atom: 'other' };
   return deeds.reduce((best, deed) => (rankOf(deed) < rankOf(best) ? deed : best));
+}
+
+/** Whether the deed's output is a program's own report. */
+export function runsProgram(deed: Deed): boolean {
+  return deed.runs === true || STAGE_OF[deed.atom] === 'verify' || deed.atom === 'package';
 }

@@ -1,3 +1,5 @@
+import { LIMITS } from '../domain/limits.ts';
+
 const WORD = 2 ** 32;
 const HIGH_BITS = 0xfffff;
 
@@ -26,4 +28,14 @@ export function digestOf(text: string): string {
 /** 0 for nothing, then one more for each factor of four. */
 export function sizeClass(length: number): number {
   return (33 - Math.clz32(length)) >> 1;
+}
+
+/** One text for a JSON value, whatever the order of its keys. */
+export function canonical(value: unknown, depth = 0): string {
+  if (typeof value === 'string') return `"${value}"`;
+  if (typeof value !== 'object' || value === null) return String(value);
+  if (depth > LIMITS.nesting) return '';
+  if (Array.isArray(value)) return `[${value.map((item) => canonical(item, depth + 1)).join()}]`;
+  const entries = Object.entries(value).sort(([a], [b]) => (a < b ? -1 : 1));
+  return `{${entries.map(([name, item]) => `${name}:${canonical(item, depth + 1)}`).join()}}`;
 }

@@ -3,15 +3,20 @@ import { digestOf } from './digest.ts';
 
 const LONGEST_PATH = 400;
 
-/** Where benchmarks, containers and CI runners put the checkout. */
-const USUAL_WORKSPACE =
-  /^\/(?:testbed|app|repo|project|workdir|github\/workspace|workspaces\/[^/]+|workspace(?:\/[^/]+__[^/]+)?|[^/]+__[^/]+|home\/runner\/work\/[^/]+\/[^/]+)(?:\/|$)/;
+/** Where benchmarks, containers and CI runners put the checkout. `owner__name` is SWE-bench's way. */
+const USUAL_WORKSPACES = [
+  'testbed|app|repo|project|workdir',
+  '(?:workspace/)?[^/_][^/]{0,60}__[^/]+|workspace',
+  'workspaces/[^/]+|github/workspace|home/runner/work/[^/]+/[^/]+',
+];
+const USUAL_WORKSPACE = new RegExp(`^/(?:${USUAL_WORKSPACES.join('|')})(?:/|$)`);
 const SYSTEM_FOLDER =
   /^\/(?:tmp|usr|etc|var|dev|proc|sys|bin|lib|private)(?:\/|$)|\/site-packages|\/\.[a-z]+$/;
 const HOME_OR_TOP = /^\/(?:(?:home|Users)(?:\/[^/]+)?|root)?$/;
 /** Folders and files that lie at the top of a project. */
 const TOP_LEVEL =
   /\/(?:(?:src|lib|tests?|docs|pkg|cmd|internal|packages|crates)\/|(?:README\.md|package\.json|pyproject\.toml|setup\.py|go\.mod|Cargo\.toml|pom\.xml)$)/g;
+const BARE_FILE = /^(?:[A-Z][a-z]+file|LICENSE|README|BUILD|\.env|\.\w+(?:rc|ignore))$/;
 const UNTIDY = /\/\/|\/\.\.?(?:\/|$)|^\.\/|\/$/;
 
 export function baseName(path: string): string {
@@ -20,6 +25,11 @@ export function baseName(path: string): string {
 
 export function extensionOf(path: string): string | undefined {
   return /[^/]\.([a-z][a-z\d]{0,9})$/i.exec(path.slice(-12))?.[1]?.toLowerCase();
+}
+
+/** Whether a path is a file's where a folder, a pattern or a name could stand as well. */
+export function looksLikeFile(path: string): boolean {
+  return extensionOf(path) !== undefined || BARE_FILE.test(baseName(path));
 }
 
 /** One spelling for a path: forward slashes, no drive or dots, and joined to `folder` if it is relative. */

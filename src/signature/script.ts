@@ -29,6 +29,7 @@ const READS = compiled(FILE_USES.read);
 const PATH_ASSIGNMENT = /\b(\w{1,60}) ?= ?(?:(?:pathlib\.)?Path\()?['"]([^'"\n]{1,200})['"]/g;
 const IMPORT = /^(?:import|from) (\w+)/gm;
 const PLUMBING_MODULE = /^(?:os|sys|re|io|json|pathlib|textwrap)$/;
+const CHANGES_TEXT = /\.(?:replace|subn?|insert)\(/;
 const RUNS_TESTS = /\b(?:pytest|unittest)\.main\(/;
 
 function targetsOf(script: string, patterns: readonly RegExp[]): string[] {
@@ -38,21 +39,23 @@ function targetsOf(script: string, patterns: readonly RegExp[]): string[] {
 function writingDeed(script: string): Deed | undefined {
   const written = targetsOf(script, WRITES);
   const amended = targetsOf(script, AMENDS);
-  if (written.length + amended.length === 0) return undefined;
+  if (written.length + amended.length === 0 || script.includes('tempfile')) return undefined;
   const assigned = new Map([...script.matchAll(PATH_ASSIGNMENT)].map(([, name, path]) => [name, path]));
   const pathOf = (target: string): string | undefined =>
     /^['"]/.test(target) ? target.slice(1, -1) : assigned.get(target);
+  const pathsOf = (targets: string[]): string[] => targets.flatMap((target) => pathOf(target) ?? []);
+
   const read = new Set(targetsOf(script, READS).map((target) => pathOf(target) ?? target));
   const rewritten = [...amended, ...written.filter((target) => read.has(pathOf(target) ?? target))];
+  // A reproduction imports the project, and may write a scratch file to read it back.
   const onlyPlumbing = [...script.matchAll(IMPORT)].every(([, module]) => PLUMBING_MODULE.test(module!));
-  // A reproduction may write a scratch file and read it back; a rewrite changes what it has read.
-  if (rewritten.length > 0 && (onlyPlumbing || /\.(?:replace|sub|insert)\(/.test(script))) {
-    if (!script.includes('tempfile'))
-      return { atom: 'edit', files: rewritten.flatMap((t) => pathOf(t) ?? []) };
+  if (rewritten.length > 0 && (onlyPlumbing || CHANGES_TEXT.test(script))) {
+    return { atom: 'edit', files: pathsOf(rewritten) };
   }
-  const files = written.flatMap((target) => pathOf(target) ?? []);
-  if (files.length === 0 || read.size > 0 || !onlyPlumbing) return undefined;
-  return { atom: 'create_file', files, overwrites: true };
+  const files = pathsOf(written);
+  return files.length > 0 && read.size === 0 && onlyPlumbing
+    ? { atom: 'create_file', files, overwrites: true }
+    : undefined;
 }
 
 /** What a script given inline does: it rewrites a file, only writes one, runs tests, or just runs. */

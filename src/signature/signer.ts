@@ -1,19 +1,15 @@
-import type { Atom } from '../domain/atom.ts';
 import type { CallFacts, CheckResult } from '../domain/facts.ts';
 import type { Run, SignedRun } from '../domain/run.ts';
 import type { Friction, SignedStep, Step } from '../domain/step.ts';
 import { smallHashOf } from './digest.ts';
 import { type Fate, fateOf } from './failure.ts';
-import { baseName, conceal, extensionOf, relativeTo, tailOf } from './paths.ts';
+import { extensionOf, relativeTo } from './paths.ts';
+import { hasSeen, keyPathOf, noteFile, type SeenFiles } from './seen-files.ts';
 import { bareToolName } from './tools/names.ts';
 import { evidenceOf, MUCH_EVIDENCE, noveltyOf } from './web.ts';
 
 /** What signing remembers of a run. It is plain, bounded data, which `sign` changes in place. */
-export interface SigningState {
-  /** Marks of the files seen, the latest last. */
-  seen: number[];
-  /** The first workspace that a call suggested. */
-  workspace?: string;
+export interface SigningState extends SeenFiles {
   /** The file that is open in the agent's editor. */
   open?: string;
   queries?: (readonly number[])[];
@@ -21,60 +17,26 @@ export interface SigningState {
   domains?: number[];
 }
 
-const FILES_REMEMBERED = 128;
 const QUERIES_REMEMBERED = 16;
 
 export function startSigning(): SigningState {
   return { seen: [] };
 }
 
-/** The last two components of the path within the workspace. */
-function keyPathOf({ workspace }: SigningState, path: string): string {
-  if (workspace === undefined || !path.startsWith('/')) return tailOf(path);
-  const name = baseName(path);
-  return conceal(path) === conceal(workspace) + name ? name : tailOf(path);
-}
-
-/** A file in one small integer: 22 bits for its key, 7 for the folders above, 1 for being absolute. */
-function markOf(path: string, keyPath: string): number {
-  const above = smallHashOf(conceal(path)) & 0xfe;
-  return (smallHashOf(keyPath) & ~0xff) | above | (path.startsWith('/') ? 1 : 0);
-}
-
-/** An absolute and a relative path can be compared only by their keys. */
-function isSameFile(a: number, b: number): boolean {
-  return a === b || (a >> 8 === b >> 8 && (a & 1) !== (b & 1));
-}
-
-function remember({ seen }: SigningState, mark: number, exists: boolean): void {
-  const at = seen.findIndex((other) => isSameFile(mark, other));
-  if (at >= 0) seen.splice(at, 1);
-  if (exists && seen.push(mark) > FILES_REMEMBERED) seen.shift();
-}
-
-/** Adds the keys of the step's files, notes them as seen, and settles whether a write was an edit. */
-function signFiles(
-  state: SigningState,
-  step: Step,
-  paths: readonly string[],
-  failed: boolean,
-  keys: string[],
-): Atom {
-  const { call } = step;
-  const missing = failed && (!call.runs || step.result?.error?.kind === 'missing_file');
-  let atom = call.atom;
+function signFiles(state: SigningState, paths: readonly string[], keys: string[]): void {
   for (const path of paths) {
-    const keyPath = keyPathOf(state, path);
     const extension = extensionOf(path);
-    keys.push(`FILE_PATH:${keyPath}`);
+    keys.push(`FILE_PATH:${keyPathOf(state, path)}`);
     if (extension !== undefined) keys.push(`FILE_EXT:${extension}`);
-    const mark = markOf(path, keyPath);
-    if (call.overwrites && state.seen.some((other) => isSameFile(mark, other))) atom = 'edit';
-    if (!missing) remember(state, mark, call.atom !== 'delete_file');
   }
-  if (!missing)
-    for (const path of call.mentions ?? []) remember(state, markOf(path, keyPathOf(state, path)), true);
-  return atom;
+}
+
+/** A step that failed has seen nothing, unless what failed was the program in its file. */
+function noteFiles(state: SigningState, call: CallFacts, { failed, error }: Fate): void {
+  if (failed && (!call.runs || error?.kind === 'missing_file')) return;
+  for (const path of call.files ?? []) noteFile(state, path, true);
+  for (const path of call.mentions ?? []) noteFile(state, path, true);
+  for (const path of call.deletes ?? []) noteFile(state, path, false);
 }
 
 function signWeb(state: SigningState, call: CallFacts, keys: string[]): void {
@@ -110,8 +72,11 @@ export function sign(state: SigningState, step: Step): SignedStep {
   if (call.editor === 'opens' && !fate.failed) state.open = call.files?.[0];
   const paths = call.files ?? (call.editor === 'uses' && state.open !== undefined ? [state.open] : []);
 
+  const atom = call.overwrites && paths.some((path) => hasSeen(state, path)) ? 'edit' : call.atom;
+  noteFiles(state, call, fate);
+
   const keys = fate.observations.map((observation) => `OBS:${observation}`);
-  const atom = signFiles(state, step, paths, fate.failed, keys);
+  signFiles(state, paths, keys);
   keys.push(`ACTION:${atom}`, `TOOL:${bareToolName(step.tool)}`);
   if (call.command !== undefined) keys.push(`CMD:${call.command}`);
   if (atom === 'browse') signWeb(state, call, keys);

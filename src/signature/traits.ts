@@ -1,7 +1,7 @@
 import { sizeClass } from './digest.ts';
 import type { Invocation } from './shell/invocations.ts';
 import { programOf } from './shell/operands.ts';
-import type { Fields } from './tools/arguments.ts';
+import { type Arguments, textOf } from './tools/arguments.ts';
 
 const MOST_TRAITS = 24;
 const MOST_ARGUMENTS = 8;
@@ -38,7 +38,7 @@ function addCommandTraits(traits: Set<string>, source: string, invocations: read
 
 /** The habits of form that a call shows, which tell one agent from another. */
 export function traitsOf(
-  fields: Fields,
+  { fields, by }: Arguments,
   thought: string | undefined,
   shell?: { source: string; invocations: readonly Invocation[] },
 ): string[] {
@@ -49,6 +49,7 @@ export function traitsOf(
     const size = sizeOf(fields[name]);
     traits.add(size === undefined ? `arg:${name}` : `arg:${name}:${size}`);
   }
+  if (textOf(by.path).startsWith('/')) traits.add('path:absolute');
   if (shell !== undefined) addCommandTraits(traits, shell.source, shell.invocations);
   return [...traits].slice(0, MOST_TRAITS);
 }

@@ -35,9 +35,13 @@ const PROGRAM_LINES = [
   String.raw`[^\s:(]{1,200}(?::\d+(?::\d+)?:?|\(\d+,\d+\):|:) (?:- |fatal )?error(?::| [A-Z]+\d)`,
   String.raw`\S{1,200}\.go:\d+:\d+: |\S{1,200}\.rb:\d+:in .{1,300}Error\)$|thread '.{1,100}panicked`,
   String.raw`\S{1,200}: No module named |g?make(?:\[\d+\])?: \*\*\* |curl: \(\d+\) |ssh: |Can't locate `,
-  String.raw`(?:\S{1,100}: )?Permission denied|.{0,100}Segmentation fault|Killed$|BUILD FAIL|Command timed out`,
+  String.raw`(?:\S{1,100}: )?Permission denied|.{0,100}Segmentation fault|Killed$|BUILD FAIL|Command timed out|hint: See PEP 668`,
 ];
-const ERROR_LINE = new RegExp(`^(?:(${SHELL_LINES.join('|')})|${PROGRAM_LINES.join('|')}).{0,400}`, 'gm');
+/** The look-ahead turns away indented and numbered lines, the bulk of most outputs, at one glance. */
+const ERROR_LINE = new RegExp(
+  String.raw`^(?=[^\s\d])(?:(${SHELL_LINES.join('|')})|${PROGRAM_LINES.join('|')}).{0,400}`,
+  'gm',
+);
 
 export interface Diagnostic {
   readonly voice: ErrorFacts['voice'];

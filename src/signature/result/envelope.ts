@@ -1,3 +1,4 @@
+import { unescapeJson } from '../json-text.ts';
 import { wordSet } from '../vocabulary.ts';
 
 /** The ways in which agents state an exit status around a command's output. */
@@ -12,20 +13,13 @@ const ENVELOPE_REACH = 240;
 
 const TEXT_BLOCK = /^\[?\{\s*(?:"type": ?"text",\s*)?"(?:text|output|stdout|result|content)": ?"|^"/;
 const BLOCK_END = /"(?:, ?"annotations": ?null)?\s{0,4}(?:\}\]?)?$|",\s{0,8}"stderr": ?"/g;
-const ESCAPES: Record<string, string> = { n: '\n', t: '\t', r: '', u001b: '\x1b' };
 // biome-ignore lint/suspicious/noControlCharactersInRegex: terminal colours start with ESC
 const COLOUR = /\x1b\[[\d;?]{0,40}[a-zA-Z]|\r(?=\n)/g;
 
 /** The text as a terminal would show it: out of its JSON wrapping, even if cut, and without colours. */
 export function plainText(output: string): string {
   const block = TEXT_BLOCK.exec(output);
-  const text =
-    block === null
-      ? output
-      : output
-          .slice(block[0].length)
-          .replace(BLOCK_END, '\n')
-          .replace(/\\(u001b|.)/g, (_, escaped: string) => ESCAPES[escaped] ?? escaped);
+  const text = block === null ? output : unescapeJson(output.slice(block[0].length).replace(BLOCK_END, '\n'));
   return text.includes('\x1b') || text.includes('\r') ? text.replace(COLOUR, '') : text;
 }
 
@@ -49,12 +43,12 @@ const WRAPPING_LINE = new RegExp(
 const GENERIC_WORDS =
   wordSet(`a an the error errors failed failure fail exit exited code status command process
   shell shellerror tool call execution executing with non zero nonzero returned return unknown unexpected
-  internal occurred something went wrong finished completed no output false null none`);
+  internal occurred something went wrong finished completed no output false null none chars truncated`);
 const LONGEST_GENERIC = 200;
 
 /** Whether a line says no more than that something went wrong. */
 export function isGeneric(line: string): boolean {
-  if (line.length > LONGEST_GENERIC) return false;
+  if (line.length > LONGEST_GENERIC) return !/\p{L}/u.test(line);
   const words = line.toLowerCase().match(/\p{L}+/gu) ?? [];
   return words.every((word) => GENERIC_WORDS.has(word)) || WRAPPING_LINE.test(line);
 }

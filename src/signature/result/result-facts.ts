@@ -4,7 +4,7 @@ import { type Diagnostic, diagnosticsOf } from './diagnostics.ts';
 import { closingLines, isGeneric, plainText, statedExitCode } from './envelope.ts';
 import { kindOfError } from './error-kinds.ts';
 import { type TestSummary, testSummaryOf } from './test-summary.ts';
-import { steadyDigest } from './volatile.ts';
+import { digestOfErrors, steadyDigest } from './volatile.ts';
 
 /** Errors open an output or close it, and summaries close it, so the middle of a long one is not read. */
 const HEAD_READ = 4000;
@@ -40,7 +40,7 @@ function diagnosedError(text: string, diagnostics: Diagnostic[], summary: readon
   if (line === undefined) return error;
   // A bare `AssertionError` or `Error:` is told from the next only by the text around it.
   const bare = line !== telling.line || !line.includes(' ');
-  error.digest = steadyDigest(bare ? text : [...lines, ...summary].join('\n'));
+  error.digest = bare ? steadyDigest(text) : digestOfErrors([...lines, ...summary]);
   error.line = line.slice(0, LINE_LENGTH);
   return error;
 }

@@ -1,22 +1,41 @@
-import { digestOf } from '../digest.ts';
+import { canonical, digestOf } from '../digest.ts';
+import { decodeJson } from '../json-text.ts';
 
-/** What differs between two runs of one thing. Counts and other values are not among them. */
+/** Each shape is matched from its first digit on, since a scan for digits is several times the quickest. */
 const VOLATILE_SHAPES = [
-  String.raw`\d{4}-\d\d-\d\d[T ]\d\d:\d\d(?::\d\d(?:[.,]\d{1,9})?)?`,
-  String.raw`\d\d?:\d\d:\d\d(?:[.,]\d{1,9})?`,
-  String.raw`\d{1,9}(?:m\d\d?)?(?:\.\d{1,12})? ?(?:[mnµu]?s|secs?|(?:milli)?seconds?|minutes?|min)\b`,
-  String.raw`0x[\da-f]{6,16}\b`,
-  String.raw`1[5-9]\d{8}(?:\d{3}|\.\d{1,9})?\b`,
-  String.raw`[\da-f]{8}-[\da-f]{4}-[\da-f]{4}-[\da-f]{4}-[\da-f]{12}`,
-  String.raw`(?:pid|PID|PGID|[Pp]rocess|seed|Seed|duration_ms|duration_seconds|Original token count)"?[ :=]{1,3}\d[\d.]{0,20}`,
-  String.raw`(?:Chunk|[Rr]equest|[Rr]eq|[Tt]race|[Ss]pan|[Cc]orrelation)[ _-]?(?:ID|[Ii]d)"?[ :=]{1,3}"?[\w-]{4,64}`,
-  String.raw`tmp(?:/tmp|/pytest-of-\w{1,32}/pytest-|\.)\w{1,12}`,
-  String.raw`node:\d{1,8}(?=\))`,
-  String.raw`req[_-][A-Za-z]{0,20}\d\w{3,40}`,
+  String.raw`\d{3}-\d\d-\d\d[T ]\d\d:\d\d(?::\d\d(?:[.,]\d{1,9})?)?`, // date and time
+  String.raw`\d?:\d\d:\d\d(?:[.,]\d{1,9})?`, // time
+  String.raw`(?<!\w\d)\d{0,8}(?:m\d\d?)?(?:\.\d{1,12})? ?(?:[mnµu]?s|secs?|(?:milli)?seconds?|min(?:utes?)?)\b`,
+  String.raw`(?<=\b1)[5-9]\d{8}(?:\d{3}|\.\d{1,9})?\b`, // epoch time
+  String.raw`x[\da-f]{6,16}\b`, // address
+  String.raw`(?<=(?:pid|PID|PGID|[Pp]rocess|[Ss]eed|duration_\w{2,7}|token count|\(node|pytest-)"?[ :=]{0,3}\d)[\d.]{0,20}`,
 ];
-const VOLATILE = new RegExp(String.raw`\b(?:${VOLATILE_SHAPES.join('|')})`, 'g');
+const VOLATILE = new RegExp(String.raw`\d(?:${VOLATILE_SHAPES.join('|')})`, 'g');
 
-/** Equal for texts that differ only in times, durations and ids. */
+/** Ids may start with a letter, so they have a pattern of their own, which a cheap hint guards. */
+const ID_SHAPES = [
+  String.raw`[\da-f]{8}-[\da-f]{4}-[\da-f]{4}-[\da-f]{4}-[\da-f]{12}`,
+  String.raw`(?=\d{0,63}[a-f])(?=[a-f]{0,63}\d)[\da-f]{12,64}\b`,
+  String.raw`(?:Chunk|[Rr]eq(?:uest)?|[Tt]race|[Ss]pan|[Cc]orrelation)[ _-]?(?:ID|[Ii]d)"?[ :=]{1,3}"?[\w-]{1,64}`,
+  String.raw`req[_-][A-Za-z]{0,20}\d\w{3,40}`,
+  String.raw`tmp(?:/tmp|\.)\w{6,12}`,
+];
+const ID = new RegExp(String.raw`\b(?:${ID_SHAPES.join('|')})`, 'g');
+const ID_HINT = /[\da-f]{8}|[Ii][Dd]"?[ :=]|req[_-]|tmp[/.]/;
+
+/** Where in a file an error is, which moves as the agent edits above it. */
+const POSITION = /(?<=\.[a-z]{1,6})(?::\d+){1,2}|\(\d+,\d+\)|\bline \d+/g;
+const LONGEST_SORTED = 4000;
+
+/** Equal for texts that differ only in times, durations, ids and the order of JSON keys. */
 export function steadyDigest(text: string): string {
-  return digestOf(text.replace(VOLATILE, '#').trim());
+  const json = text.length > LONGEST_SORTED ? text : decodeJson(text);
+  const sorted = typeof json === 'string' ? json : canonical(json);
+  const anonymous = ID_HINT.test(sorted) ? sorted.replace(ID, '#') : sorted;
+  return digestOf(anonymous.replace(VOLATILE, '#').trim());
+}
+
+/** The same, and equal wherever in a file the errors lie. */
+export function digestOfErrors(lines: readonly string[]): string {
+  return steadyDigest(lines.join('\n').replace(POSITION, ''));
 }

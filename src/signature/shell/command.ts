@@ -1,8 +1,7 @@
-import { STAGE_OF } from '../../domain/atom.ts';
-import type { Deed } from '../deed.ts';
+import { type Deed, runsProgram } from '../deed.ts';
 import { resolvePath } from '../paths.ts';
 import { authoredInput, type Invocation, invocationsOf } from './invocations.ts';
-import { isPlainPath, operandsOf, programOf } from './operands.ts';
+import { has, isPlainPath, operandsOf, programOf } from './operands.ts';
 import { programDeeds } from './program-deeds.ts';
 import { AUTHORS, FILTER_ATOMS, INTERPRETERS, PROBES, SCENERY, SHELLS } from './programs.ts';
 import { unwrap } from './wrappers.ts';
@@ -13,6 +12,8 @@ export interface ShellReading {
   readonly invocations: Invocation[];
   /** The working folder so far. */
   folder?: string;
+  /** The last program to set the exit status is not the one whose success matters. */
+  masks?: boolean;
 }
 
 /** SWE-agent's and DARS's editor commands, whose bodies are source code and not shell. */
@@ -33,34 +34,35 @@ function innerScript(invocation: Invocation, program: string, wrapped: boolean):
 /** Whether what flows out of the program is text that the agent wrote, or a plain copy of a file. */
 function isAuthored({ words, upstream, input }: Invocation): boolean {
   const program = programOf(words[0] ?? ':');
-  if (upstream !== undefined && input === undefined && /^(?:cat|tee|sponge|base64)$/.test(program))
+  if (upstream !== undefined && input === undefined && /^(?:cat|tee|base64)$/.test(program))
     return isAuthored(upstream);
   return AUTHORS.has(program) || (input !== undefined && /^(?:tee|base64)$/.test(program));
 }
 
-function writeDeed(paths: string[], appends: boolean, command: string | undefined): Deed {
-  const files = paths.filter(isPlainPath);
-  return appends
-    ? { atom: 'edit', command, files }
-    : { atom: 'create_file', command, files, overwrites: true };
+/** The files that take what the program is given or prints, and whether they are added to. */
+function destinationOf(
+  { words, output }: Invocation,
+  program: string,
+): { paths: string[]; appends: boolean } {
+  if (program !== 'tee') return { paths: output ? [output.path] : [], appends: output?.appends ?? false };
+  const paths = operandsOf(words).filter((path) => !path.startsWith('/dev/'));
+  return { paths, appends: has(words, /^(?:-a|--append)$/) };
 }
 
 /** Saving a program's output is no change, so only authored text counts as written. */
-function writeDeeds(invocation: Invocation, program: string): Deed[] {
-  const { words, output } = invocation;
-  if (program === 'sponge') return [writeDeed(words.slice(1), true, program)];
-  if ((output === undefined && program !== 'tee') || !isAuthored(invocation)) return [];
-  if (program !== 'tee') return [writeDeed([output!.path], output!.appends, program || undefined)];
-  const paths = operandsOf(words).filter((path) => !path.startsWith('/dev/'));
-  return paths.length === 0
-    ? []
-    : [writeDeed(paths, words.includes('-a') || words.includes('--append'), program)];
+function writeDeed(invocation: Invocation, program: string): Deed | undefined {
+  const { paths, appends } = destinationOf(invocation, program);
+  if (paths.length === 0 || !isAuthored(invocation)) return undefined;
+  const deed = { command: program, files: paths.filter(isPlainPath) };
+  return appends ? { atom: 'edit', ...deed } : { atom: 'create_file', overwrites: true, ...deed };
 }
 
-function isFilter(deed: Deed, { upstream, input }: Invocation, program: string): boolean {
-  if (upstream === undefined || input !== undefined) return false;
+/** An inline script is a filter too, unless the agent feeds it input of its own making. */
+function isFilter(deed: Deed, invocation: Invocation, program: string): boolean {
+  if (invocation.upstream === undefined) return false;
+  if (FILTER_ATOMS.has(deed.atom)) return true;
   const inline = INTERPRETERS.has(program) && deed.atom === 'run_code' && !deed.files?.length;
-  return FILTER_ATOMS.has(deed.atom) || (inline && !isAuthored(upstream));
+  return inline && authoredInput(invocation) === undefined;
 }
 
 /** The commands that `find` runs on what it finds. */
@@ -71,60 +73,61 @@ function executedByFind(words: string[]): string[] | undefined {
   return words.slice(start, end < 0 ? undefined : end);
 }
 
-function record(reading: ShellReading, deed: Deed): void {
-  const { folder } = reading;
-  deed.folder = folder;
-  deed.files &&= deed.files.map((file) => resolvePath(file, folder));
-  reading.deeds.push(deed);
+/** `cat $(find ...)` reads, and `kill $(cat pid)` does not: a look-up that supplies words adds nothing. */
+function suppliesWords(deed: Deed, { nested }: Invocation): boolean {
+  return nested === true && (FILTER_ATOMS.has(deed.atom) || deed.atom === 'version_control');
+}
+
+function deedsOf(invocation: Invocation, program: string): Deed[] {
+  const written = writeDeed(invocation, program);
+  if (written !== undefined) return [written];
+  if (program === '' || SCENERY.has(program)) return [];
+  return programDeeds(invocation, program).map((deed) => {
+    if (PROBES.has(program)) deed.probes = true;
+    const addsNothing = suppliesWords(deed, invocation) || isFilter(deed, invocation, program);
+    return addsNothing ? { atom: 'other', probes: deed.probes } : deed;
+  });
 }
 
 function readInvocation(reading: ShellReading, outer: Invocation, depth: number): void {
   const words = unwrap(outer.words);
   const invocation = words === outer.words ? outer : { ...outer, words };
   const program = programOf(words[0] ?? '');
-  const script = depth < DEEPEST_SHELL ? innerScript(invocation, program, invocation !== outer) : undefined;
+  const mayDescend = depth < DEEPEST_SHELL;
+  const script = mayDescend ? innerScript(invocation, program, invocation !== outer) : undefined;
   if (script !== undefined) {
-    for (const inner of invocationsOf(script, { nested: outer.nested }))
-      readInvocation(reading, inner, depth + 1);
+    const inners = invocationsOf(script, { nested: outer.nested });
+    for (const inner of inners) readInvocation(reading, inner, depth + 1);
     return;
   }
   reading.invocations.push(invocation);
-  const written = writeDeeds(invocation, program);
-  for (const deed of written) record(reading, deed);
+  for (const deed of deedsOf(invocation, program)) {
+    deed.folder = reading.folder;
+    reading.deeds.push(deed);
+  }
   if (program === 'cd' || program === 'pushd') {
     reading.folder = isPlainPath(words[1] ?? '') ? resolvePath(words[1]!, reading.folder) : undefined;
   }
-  if (written.length > 0 || program === '' || SCENERY.has(program)) return;
-  for (const deed of programDeeds(invocation, program)) {
-    // `cat $(find ...)` reads, and `kill $(cat pid)` does not: a look-up that supplies words adds nothing.
-    const supplies = invocation.nested && (FILTER_ATOMS.has(deed.atom) || deed.atom === 'version_control');
-    const probes = PROBES.has(program) || deed.probes || undefined;
-    if (supplies || isFilter(deed, invocation, program)) record(reading, { atom: 'other', probes });
-    else record(reading, Object.assign(deed, { probes }));
-  }
-  const executed = program === 'find' && depth < DEEPEST_SHELL ? executedByFind(words) : undefined;
+  const executed = program === 'find' && mayDescend ? executedByFind(words) : undefined;
   if (executed !== undefined) readInvocation(reading, { words: executed }, depth + 1);
 }
 
-/** Whether the last program to speak is not the one whose success matters. */
-function masksExit({ deeds }: ShellReading, source: string): boolean {
-  const last = deeds.findLastIndex(
-    (deed) => deed.runs || STAGE_OF[deed.atom] === 'verify' || deed.atom === 'package',
-  );
-  return last >= 0 && (last < deeds.length - 1 || source.includes('|| true')) && !source.includes('pipefail');
+function masksExit(deeds: readonly Deed[], source: string): boolean {
+  const last = deeds.findLastIndex(runsProgram);
+  if (last < 0 || source.includes('pipefail')) return false;
+  return last < deeds.length - 1 || source.includes('|| true');
 }
 
-/** Reads a command line, or a program with its arguments, run in `folder`. */
-export function readCommand(command: string | string[], folder?: string): ShellReading {
-  const reading: ShellReading = { deeds: [], invocations: [], folder };
-  const source = typeof command === 'string' ? command : command.join(' ');
+/** Reads a command line, or a program with its arguments, run in `folder`. `source` is its text. */
+export function readCommand(command: string | string[], source: string, folder?: string): ShellReading {
   const change = EDITOR_CHANGE.exec(source);
-  if (change !== null) {
-    record(reading, { atom: 'edit', command: change[1], editor: 'uses' });
-    return reading;
-  }
+  if (change !== null)
+    return { deeds: [{ atom: 'edit', command: change[1], editor: 'uses' }], invocations: [] };
+  // A terminal agent sends no keys to see what a running program has printed since.
+  if (source.trim() === '') return { deeds: [{ atom: 'wait', runs: true }], invocations: [] };
+  const reading: ShellReading = { deeds: [], invocations: [], folder };
   const invocations = typeof command === 'string' ? invocationsOf(command) : [{ words: command }];
   for (const invocation of invocations) readInvocation(reading, invocation, 0);
-  if (masksExit(reading, source)) reading.deeds.push({ atom: 'other', masks: true });
+  reading.masks = masksExit(reading.deeds, source);
   return reading;
 }

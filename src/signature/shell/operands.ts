@@ -1,8 +1,6 @@
-import { baseName, extensionOf } from '../paths.ts';
-import { wordSet } from '../vocabulary.ts';
+import { baseName, looksLikeFile } from '../paths.ts';
 
 const NO_OPTIONS: ReadonlySet<string> = new Set<string>();
-const BARE_FILES = wordSet('Makefile Dockerfile Gemfile Rakefile Justfile Jenkinsfile LICENSE README BUILD');
 const PLAIN_PATH = /^[\p{L}\p{N}_./~@+][\p{L}\p{N}_./@+ -]*$/u;
 
 const VERSIONED = /^(python|pip|pypy|ruby|php|perl|lua|gcc|g\+\+|clang|pytest)-?[\d.]+$/;
@@ -41,10 +39,9 @@ export function isPlainPath(word: string): boolean {
   return PLAIN_PATH.test(word) && !word.startsWith('/dev/') && !/^[\d.+]+$/.test(word);
 }
 
-/** The words that look like files where folders, patterns or names could stand as well. */
+/** The words that name files. A test's id, as in `test_a.py::test_b`, names its file. */
 export function filesAmong(words: readonly string[]): string[] {
   return words
-    .map((word) => word.split('::', 1)[0]!)
-    .filter((word) => extensionOf(word) !== undefined || BARE_FILES.has(baseName(word)))
-    .filter((word) => isPlainPath(word) && !word.includes(' '));
+    .map((word) => (word.includes('::') ? word.slice(0, word.indexOf('::')) : word))
+    .filter((word) => looksLikeFile(word) && isPlainPath(word) && !word.includes(' '));
 }

@@ -12,7 +12,7 @@ export const PROGRAMS = meanings<Atom>({
     identify ffprobe xmllint journalctl dmesg man json.tool filemap Get-Content gc`,
   browse: `curl wget http https xh aria2c lynx w3m links yt-dlp youtube-dl Invoke-WebRequest Invoke-RestMethod
     iwr irm`,
-  edit: 'ed ex vi vim nvim nano emacs sd rename truncate dos2unix unix2dos 2to3 Add-Content',
+  edit: 'ed ex vi vim nvim nano emacs sponge sd rename truncate dos2unix unix2dos 2to3 Add-Content',
   create_file: 'touch New-Item Set-Content Out-File',
   delete_file: 'rm rmdir unlink shred trash rimraf del Remove-Item',
   run_test: `pytest py.test unittest doctest nosetests nose nose2 tox nox trial behave robot ward stestr
@@ -38,7 +38,7 @@ export const PROGRAMS = meanings<Atom>({
   version_control: 'git hg svn jj bzr p4 gh glab tig',
   wait: 'sleep wait wait-on wait-for-it Start-Sleep',
   submit: 'submit',
-  other: `echo printf pwd whoami id date uname hostname env printenv ps pgrep top kill pkill killall jobs df free
+  other: `echo printf tee pwd whoami id date uname hostname env printenv ps pgrep top kill pkill killall jobs df free
     nproc lscpu uptime lsof ss netstat ip ping nc chmod chown chgrp mkdir mktemp tar zip unzip gzip gunzip
     xz bzip2 7z seq yes clear history command type test [ realpath readlink dirname basename docker podman
     compose docker-compose kubectl helm systemctl service tmux screen ssh scp aws gcloud az open code`,

@@ -1,5 +1,5 @@
-import { digestOf } from '../digest.ts';
-import { meanings, wordSet } from '../vocabulary.ts';
+import { decodeJson, opensJson, unescapeJson } from '../json-text.ts';
+import { meanings } from '../vocabulary.ts';
 
 export type Fields = Readonly<Record<string, unknown>>;
 
@@ -28,18 +28,14 @@ export type Role = typeof ROLES extends ReadonlyMap<string, infer R> ? R : never
 export interface Arguments {
   readonly fields: Fields;
   readonly by: Partial<Record<Role, unknown>>;
+  /** False if they were withheld, or came as JSON text that was cut short. */
+  readonly whole: boolean;
 }
-
-/** They tell a person why, or set a limit, and do not change what is asked. */
-const NARRATION = wordSet(`description explanation justification reason reasoning rationale thought thoughts
-  scratchpad summary note notes progress taskprogress statusupdate intent purpose instruction
-  toolsummary toolaction securityrisk activeform comment why requestid callid toolcallid timestamp
-  timeout timeoutms timeoutseconds yieldtimems`);
 
 const plainNames = new Map<string, string>();
 const MOST_NAMES = 2000;
 
-function plainName(name: string): string {
+export function plainName(name: string): string {
   let plain = plainNames.get(name);
   if (plain === undefined) {
     plain = name.toLowerCase().replace(/[_-]/g, '');
@@ -56,70 +52,45 @@ export function isFields(value: unknown): value is Fields {
   return typeof value === 'object' && value !== null && !Array.isArray(value);
 }
 
-const STRING_FIELD = /"(\w{1,40})"\s*:\s*\[?\s*"([^"\\]*(?:\\[\s\S][^"\\]*){0,2000})/g;
-const ESCAPES: Record<string, string> = { n: '\n', t: '\t', r: '\r' };
+const STRING_FIELD = /"(\w{1,40})"\s{0,8}:[\s[]{0,20}"([^"\\]*(?:\\[\s\S][^"\\]*){0,2000})/g;
+/** Some recordings hold a whole call in one string, as `[read] {"path": ...}`. */
+const INLINED_CALL = /^\[\w{1,60}\] (?=\{)/;
+const WITHHELD = /^(?:\W{1,2}|__)?(?:redacted|hidden|omitted)(?:\W{1,2}|__)?$/i;
 
 /** The string fields of JSON text that was cut short. */
 function salvageFields(json: string): Fields {
-  const found = [...json.matchAll(STRING_FIELD)].map(([, name, value]) => [
-    name,
-    value!.replace(/\\(.)/g, (_, escaped: string) => ESCAPES[escaped] ?? escaped),
-  ]);
+  const found = [...json.matchAll(STRING_FIELD)].map(([, name, value]) => [name, unescapeJson(value!)]);
   return Object.fromEntries(found.reverse());
 }
 
-/** JSON text as the object that it stands for. Anything else comes back as it is. */
-export function decodeArguments(args: unknown): unknown {
-  if (typeof args !== 'string' || !/^\s*\{\s*["}]/.test(args)) return args;
-  try {
-    return JSON.parse(args);
-  } catch {
-    return args;
-  }
-}
-
-/** Some recordings hold a whole call in one string, as `[read] {"path": ...}`. */
-const INLINED_CALL = /^\[\w+\] (?=\{)|^\s*(?=\{\s*")/;
-
-export function fieldsOf(args: unknown): Fields {
-  const values = isFields(args) ? Object.values(args) : [args];
-  const inlined = values.length === 1 && typeof values[0] === 'string' ? INLINED_CALL.exec(values[0]) : null;
-  if (inlined !== null && (!isFields(args) || inlined[0].startsWith('['))) {
-    const json = inlined.input.slice(inlined[0].length);
-    const decoded = decodeArguments(json);
-    return isFields(decoded) ? decoded : salvageFields(json);
-  }
-  if (isFields(args)) return args;
-  return args === undefined || args === null ? {} : { input: args };
-}
-
-export function readArguments(args: unknown): Arguments {
-  const fields = fieldsOf(args);
+function withRoles(fields: Fields, whole: boolean): Arguments {
   const by: Arguments['by'] = {};
   for (const name of Object.keys(fields)) {
     const role = roleOf(name);
     if (role !== undefined) by[role] ??= fields[name] ?? undefined;
   }
-  return { fields, by };
+  return { fields, by, whole };
+}
+
+/** Takes arguments in any form: an object, JSON text, a lone value or nothing. */
+export function readArguments(given: unknown): Arguments {
+  const args = decodeJson(given);
+  if (args === undefined || args === null) return withRoles({}, false);
+  if (typeof args === 'string' && opensJson(args)) return withRoles(salvageFields(args), false);
+  const fields = isFields(args) ? args : { input: args };
+  const values = Object.values(fields);
+  const lone = values.length === 1 && typeof values[0] === 'string' ? values[0] : '';
+  if (INLINED_CALL.test(lone)) return readArguments(lone.replace(INLINED_CALL, ''));
+  return WITHHELD.test(lone) ? withRoles({}, false) : withRoles(fields, true);
 }
 
 /** The strings in a value that is one string or a list of them. */
 export function stringsOf(value: unknown): string[] {
-  return (Array.isArray(value) ? value : [value]).filter((item) => typeof item === 'string');
+  if (typeof value === 'string') return [value];
+  return Array.isArray(value) ? value.filter((item) => typeof item === 'string') : [];
 }
 
-function canonical(value: unknown): string {
-  if (typeof value === 'string') return `${value.length}"${value}`;
-  if (Array.isArray(value)) return `[${value.map(canonical).join()}]`;
-  if (!isFields(value)) return String(value);
-  const names = Object.keys(value).sort();
-  return `{${names.map((name) => `${name}:${canonical(value[name])}`).join()}}`;
-}
-
-/** Ignores key order and narration, unless narration is all that the call holds. */
-export function digestOfCall(tool: string, fields: Fields): string {
-  const all = Object.keys(fields).sort();
-  const asking = all.filter((name) => !NARRATION.has(plainName(name)));
-  const names = asking.length > 0 ? asking : all;
-  return digestOf(`${tool}(${names.map((name) => `${name}:${canonical(fields[name])}`).join()})`);
+/** The first of them, or empty text. */
+export function textOf(value: unknown): string {
+  return stringsOf(value)[0] ?? '';
 }

@@ -1,5 +1,5 @@
 import type { Atom } from '../../domain/atom.ts';
-import { meanings, wordsOf } from '../vocabulary.ts';
+import { meanings, wordSet, wordsOf } from '../vocabulary.ts';
 
 /** What a tool's name says: an atom, or which argument to ask. */
 export type ToolKind = Atom | 'shell' | 'script' | 'editor' | 'patch' | 'process';
@@ -76,8 +76,19 @@ function firstMeaning(words: string[], table: ReadonlyMap<string, ToolKind>): To
   return words.map((word) => table.get(word)).find((kind) => kind !== undefined);
 }
 
-export function kindOfTool(tool: string): ToolKind | undefined {
-  const words = wordsOf(bareToolName(tool));
+const TAKES_ARGUMENTS = wordSet(
+  'script editor patch search_repo read_file browse edit create_file delete_file',
+);
+
+/** Whether a call of this tool with no arguments must have had them withheld. */
+export function needsArguments(name: string): boolean {
+  const words = wordsOf(name);
+  return words.includes('file') || TAKES_ARGUMENTS.has(KNOWN_TOOLS.get(words.join('')) ?? '');
+}
+
+/** What a tool's bare name says of it, if anything. */
+export function kindOfTool(name: string): ToolKind | undefined {
+  const words = wordsOf(name);
   const known = KNOWN_TOOLS.get(words.join(''));
   if (known !== undefined) return known;
   const verb = firstMeaning(words, VERBS);

@@ -1,10 +1,10 @@
 import type { Atom } from '../../domain/atom.ts';
 import type { Deed } from '../deed.ts';
 import { patchDeeds } from '../patch.ts';
-import { extensionOf } from '../paths.ts';
+import { looksLikeFile } from '../paths.ts';
 import { scriptDeed } from '../script.ts';
 import { meanings } from '../vocabulary.ts';
-import { type Arguments, isFields, readArguments, stringsOf } from './arguments.ts';
+import { type Arguments, isFields, readArguments, stringsOf, textOf } from './arguments.ts';
 import type { ToolKind } from './names.ts';
 
 /** The values of an argument that picks one of a tool's several actions. */
@@ -21,7 +21,7 @@ const FILE_ATOMS: ReadonlySet<Atom> = new Set(['read_file', 'edit', 'create_file
 
 /** The kind of a tool whose name says nothing, from the arguments that it takes. */
 export function kindOfArguments({ by }: Arguments): ToolKind {
-  if (by.path !== undefined && ACTIONS.has(String(by.command))) return 'editor';
+  if (by.path !== undefined && ACTIONS.has(textOf(by.command))) return 'editor';
   if (by.command !== undefined) return 'shell';
   if (by.patch !== undefined) return 'patch';
   if (by.before !== undefined) return 'edit';
@@ -43,27 +43,24 @@ export function commandOf({ by, fields }: Arguments): string | string[] | undefi
 
 function filesOf(atom: Atom, { by }: Arguments): string[] {
   // A lone line reads like `src/a.c:35-85` or `a.c (6 edits)`.
-  const named =
-    by.path === undefined ? stringsOf(by.line).map((line) => /^[^\s:]*/.exec(line)![0]) : stringsOf(by.path);
-  const files = named.filter((path) => path !== '' && !/[\n*]/.test(path));
-  const surely = FILE_ATOMS.has(atom) && by.path !== undefined;
-  return surely ? files : files.filter((path) => extensionOf(path) !== undefined && !/^['"]/.test(path));
+  const named = by.path === undefined ? /^[^\s:'"]*/.exec(textOf(by.line))! : stringsOf(by.path);
+  const paths = named.filter((path) => path !== '' && !/[\n*]/.test(path));
+  if (FILE_ATOMS.has(atom) && by.path !== undefined) return paths;
+  return paths.filter(looksLikeFile);
+}
+
+function webDeed({ by, fields }: Arguments): Deed {
+  const text = textOf(by.line ?? fields.prompt);
+  const urls = by.url === undefined ? (text.match(/https?:\/\/\S+/g) ?? []) : stringsOf(by.url);
+  return { atom: 'browse', urls, query: textOf(by.query ?? (urls.length > 0 ? undefined : by.line)) };
 }
 
 function plainDeed(atom: Atom, args: Arguments): Deed {
-  const { by } = args;
-  if (atom === 'browse') {
-    const texts = stringsOf(by.url ?? by.line ?? args.fields.prompt);
-    const urls = texts.flatMap((text) => text.match(/https?:\/\/\S+/g) ?? (by.url === undefined ? [] : text));
-    return { atom, urls, query: stringsOf(by.query ?? (urls.length > 0 ? undefined : by.line))[0] };
-  }
+  if (atom === 'browse') return webDeed(args);
   const files = filesOf(atom, args);
   if (atom === 'create_file') return { atom, files, overwrites: true };
-  return {
-    atom,
-    files,
-    editor: atom === 'edit' && files.length === 0 && by.body !== undefined ? 'uses' : undefined,
-  };
+  const editsOpenFile = atom === 'edit' && files.length === 0 && args.by.body !== undefined;
+  return { atom, files, editor: editsOpenFile ? 'uses' : undefined };
 }
 
 /** Moatless plans a change, naming the file, and makes it in a later call. A plan may also be to finish. */
@@ -73,28 +70,24 @@ function planDeed(args: Arguments): Deed {
   const plan = isFields(action) ? readArguments(action) : args;
   const files = stringsOf(plan.by.path);
   if (files.length > 0) return { atom: 'think', files, editor: 'opens' };
-  const finishes = isFields(action) ? 'message' in action : ACTIONS.get(String(action)) === 'submit';
+  const finishes = isFields(action) ? 'message' in action : ACTIONS.get(textOf(action)) === 'submit';
   return { atom: finishes ? 'submit' : 'think' };
 }
 
 function editorDeed(args: Arguments): Deed {
-  const atom = ACTIONS.get(String(args.by.command ?? args.by.action)) ?? 'edit';
-  const deed = plainDeed(atom, args);
-  const lists =
-    atom === 'read_file' && deed.files?.length === 1 && !/\.\w+$|file$/.test(deed.files[0]!.slice(-20));
-  const versioned = atom === 'read_file' && /\.\d+$/.test(deed.files?.[0]?.slice(-20) ?? '');
-  return lists || versioned ? { atom: 'search_repo' } : deed;
+  const atom = ACTIONS.get(textOf(args.by.command ?? args.by.action)) ?? 'edit';
+  const path = textOf(args.by.path);
+  // Viewing a folder lists it.
+  if (atom === 'read_file' && path !== '' && !looksLikeFile(path)) return { atom: 'search_repo' };
+  return plainDeed(atom, args);
 }
 
-/** Looking in on a running program is waiting; typing into it is running it. */
-function processDeed({ by }: Arguments): Deed {
-  if (by.action !== undefined)
-    return { atom: ACTIONS.get(String(by.action)) === 'wait' ? 'wait' : 'other', runs: true };
-  const typed = stringsOf(by.typed)[0]?.trim() ?? '';
-  return {
-    atom: typed === '' ? 'wait' : typed.length === 1 && typed < ' ' ? 'other' : 'run_code',
-    runs: true,
-  };
+/** Looking in on a running program is waiting; typing into it is running it, unless to interrupt it. */
+function processAtom({ by }: Arguments): Atom {
+  if (by.action !== undefined) return ACTIONS.get(textOf(by.action)) === 'wait' ? 'wait' : 'other';
+  const typed = textOf(by.typed).trim();
+  if (typed === '') return 'wait';
+  return /^\p{Control}$/u.test(typed) ? 'other' : 'run_code';
 }
 
 /** What a tool other than a shell does. */
@@ -102,7 +95,7 @@ export function toolDeeds(kind: Exclude<ToolKind, 'shell'>, args: Arguments): De
   const { by } = args;
   switch (kind) {
     case 'script':
-      return [scriptDeed(stringsOf(by.code ?? by.line ?? by.command)[0] ?? '')];
+      return [scriptDeed(textOf(by.code ?? by.line ?? by.command))];
     case 'patch': {
       const patch = stringsOf(by.patch ?? by.line ?? by.command).join('\n');
       return by.path === undefined ? patchDeeds(patch) : [plainDeed('edit', args)];
@@ -110,16 +103,14 @@ export function toolDeeds(kind: Exclude<ToolKind, 'shell'>, args: Arguments): De
     case 'editor':
       return [editorDeed(args)];
     case 'process':
-      return [processDeed(args)];
+      return [{ atom: processAtom(args), runs: true }];
     case 'think':
       return [planDeed(args)];
     case 'wait':
       return [{ atom: 'wait', runs: true }];
     case 'read_file':
     case 'search_repo':
-      return [
-        plainDeed(/^https?:/.test(String(by.url ?? '')) && by.path === undefined ? 'browse' : kind, args),
-      ];
+      return [plainDeed(/^https?:/.test(textOf(by.path ?? by.url)) ? 'browse' : kind, args)];
     default:
       return [plainDeed(kind, args)];
   }

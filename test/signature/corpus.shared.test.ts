@@ -1,0 +1,53 @@
+import { readFileSync } from 'node:fs';
+import { basename } from 'node:path';
+import { gunzipSync } from 'node:zlib';
+import { expect, test } from 'vitest';
+import { corpusFiles, shared } from '../support/shared.ts';
+import { bash, signAll, signOne } from './sign.ts';
+
+const records = (bytes) =>
+  bytes
+    .toString()
+    .trim()
+    .split('\n')
+    .map((line) => JSON.parse(line));
+const runsIn = (file) => records(gunzipSync(readFileSync(file)));
+const withoutNulls = (step) => Object.fromEntries(Object.entries(step).filter(([, value]) => value !== null));
+const stepsOf = (run) => run.steps.map(withoutNulls);
+
+/** Vorflux keeps notes of its own under /memory, between the steps of its work. */
+const isHousekeeping = ({ step }) => step.call.excerpt?.includes('/memory');
+
+test('every labelled command gets its atom', () => {
+  const cases = records(readFileSync(shared('cases/commands.jsonl')));
+  expect(cases.map(({ command }) => ({ command, atom: signOne(bash(command)).atom }))).toMatchObject(
+    cases.map(({ command, atom }) => ({ command, atom })),
+  );
+});
+
+const codingAgents = ['swe', 'terminal', 'one-scaffold', 'regression'].flatMap(corpusFiles);
+
+test.each(codingAgents.map((file) => [basename(file), file]))(
+  'at most a tenth of %s is other',
+  (name, file) => {
+    const steps = runsIn(file).flatMap((run) => signAll(stepsOf(run)));
+    const work = name.startsWith('vorflux') ? steps.filter((step) => !isHousekeeping(step)) : steps;
+    const share = work.filter(({ atom }) => atom === 'other').length / work.length;
+    console.log(name, share.toFixed(3));
+    expect(share).toBeLessThanOrEqual(0.1);
+  },
+);
+
+test('real runs are signed alike under every content setting', () => {
+  for (const run of codingAgents.flatMap((file) => runsIn(file).slice(0, 5))) {
+    const judged = (content) =>
+      signAll(stepsOf(run), { content }).map(({ keys, failed, check, error }) => [
+        keys,
+        failed,
+        check,
+        error?.digest,
+      ]);
+    expect(judged('commands')).toEqual(judged('full'));
+    expect(judged('none')).toEqual(judged('full'));
+  }
+});
