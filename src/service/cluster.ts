@@ -19,11 +19,8 @@ export interface ClusterOptions {
 }
 
 export async function joinCluster({ brokers, config, metrics, log }: ClusterOptions): Promise<Cluster> {
-  const stream = await openKafkaStream({
-    brokers: [...brokers],
-    config,
-    log,
-    onDeadLetter: () => metrics.deadLetters(1),
-  });
+  const stream = await openKafkaStream({ brokers, config, log, onDeadLetter: () => metrics.deadLetters(1) });
+  // Gateways report it too, since it matters most when no worker is left.
+  metrics.watch('consumer_lag', () => stream.lag());
   return { stream, relay: (gateway) => stream.relay((request) => gateway.acceptOtlp(request)) };
 }

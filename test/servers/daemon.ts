@@ -20,7 +20,12 @@ export interface Daemon {
   stop(): Promise<void>;
 }
 
-interface Recipe {
+export interface Lifetime {
+  /** It outlives the terminal that started it, and Ctrl-C does not reach it. */
+  readonly detached?: boolean;
+}
+
+interface Recipe extends Lifetime {
   readonly folder: string;
   readonly command: string;
   /** They must name the folder, which tells this process from a later one with the same id. */
@@ -53,9 +58,8 @@ export async function end(daemon: Pick<Daemon, 'pid' | 'folder'>, signal: NodeJS
   while (isRunning(daemon)) await sleep(50);
 }
 
-/** The process outlives this one, until it is stopped. */
 export async function startDaemon(recipe: Recipe): Promise<Daemon> {
-  const { folder } = recipe;
+  const { folder, detached } = recipe;
   const logPath = join(folder, 'log');
   const daemon = {
     folder,
@@ -63,7 +67,7 @@ export async function startDaemon(recipe: Recipe): Promise<Daemon> {
     halt: (signal = recipe.cleanSignal) => end(daemon, signal),
     async start() {
       const log = openSync(logPath, 'w');
-      const options: SpawnOptions = { cwd: folder, detached: true, stdio: ['ignore', log, log] };
+      const options: SpawnOptions = { cwd: folder, detached, stdio: ['ignore', log, log] };
       const child = spawn(recipe.command, recipe.args, { ...options, ...recipe.user });
       closeSync(log);
       child.unref();

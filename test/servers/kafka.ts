@@ -4,7 +4,7 @@ import { mkdtempSync, readFileSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { promisify } from 'node:util';
-import { type Daemon, freePort, startDaemon } from './daemon.ts';
+import { type Daemon, freePort, type Lifetime, startDaemon } from './daemon.ts';
 import { KAFKA_JARS, program } from './install.ts';
 
 const run = promisify(execFile);
@@ -12,13 +12,15 @@ const run = promisify(execFile);
 const JVM = [
   '-Xmx512m',
   '-XX:+UseSerialGC',
-  '-XX:TieredStopAtLevel=1',
   '-Djava.net.preferIPv4Stack=true',
   '-Dorg.slf4j.simpleLogger.defaultLogLevel=warn',
   '-Dorg.slf4j.simpleLogger.log.kafka.server.KafkaRaftServer=info',
   '-cp',
   join(KAFKA_JARS, '*'),
 ];
+
+/** Without its optimising compiler the JVM starts sooner and runs slower. */
+const QUICK_START = '-XX:TieredStopAtLevel=1';
 
 const SINGLE_NODE = {
   'process.roles': 'broker,controller',
@@ -49,6 +51,11 @@ export interface Secured {
   readonly key: string;
   readonly username: string;
   readonly password: string;
+}
+
+interface BrokerOptions extends Lifetime {
+  readonly secure?: boolean;
+  readonly optimise?: boolean;
 }
 
 export interface Broker extends Daemon {
@@ -85,7 +92,7 @@ function securitySettings({ ca, key, username, password }: Secured): Record<stri
 }
 
 /** A broker of the caller's own, in KRaft mode. */
-export async function startKafka(options: { secure?: boolean } = {}): Promise<Broker> {
+export async function startKafka(options: BrokerOptions = {}): Promise<Broker> {
   const folder = mkdtempSync(join(tmpdir(), 'trapline-kafka-'));
   const secured = options.secure ? await secure(folder) : undefined;
   const [plain, controller] = [await freeAddress(), await freeAddress()];
@@ -107,11 +114,12 @@ export async function startKafka(options: { secure?: boolean } = {}): Promise<Br
   const format = ['format', `--config=${path}`, `--cluster-id=${randomBytes(16).toString('base64url')}`];
   if (secured)
     format.push('--add-scram', `SCRAM-SHA-512=[name=${secured.username},password=${secured.password}]`);
-  await run(program('java'), [...JVM, 'kafka.tools.StorageTool', ...format]);
+  await run(program('java'), [QUICK_START, ...JVM, 'kafka.tools.StorageTool', ...format]);
   const daemon = await startDaemon({
+    detached: options.detached,
     folder,
     command: program('java'),
-    args: [...JVM, 'kafka.Kafka', path],
+    args: [...(options.optimise ? [] : [QUICK_START]), ...JVM, 'kafka.Kafka', path],
     ready: 'Kafka Server started',
     cleanSignal: 'SIGTERM',
     quickSignal: 'SIGKILL',

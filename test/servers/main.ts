@@ -10,9 +10,10 @@ async function start(): Promise<void> {
   install();
   const shared = readShared();
   const save = (): void => writeFileSync(SHARED_PATH, JSON.stringify(shared), { mode: 0o600 });
-  if (!shared.postgres || !isRunning(shared.postgres)) shared.postgres = await startPostgres();
+  if (!shared.postgres || !isRunning(shared.postgres))
+    shared.postgres = await startPostgres({ detached: true });
   save();
-  if (!shared.kafka || !isRunning(shared.kafka)) shared.kafka = await startKafka();
+  if (!shared.kafka || !isRunning(shared.kafka)) shared.kafka = await startKafka({ detached: true });
   save();
   console.log(`Kafka       ${shared.kafka.brokers}\nPostgreSQL  ${shared.postgres.url}`);
 }

@@ -4,7 +4,7 @@ import { chownSync, mkdtempSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { promisify } from 'node:util';
-import { type Daemon, freePort, startDaemon } from './daemon.ts';
+import { type Daemon, freePort, type Lifetime, startDaemon } from './daemon.ts';
 import { IS_ROOT, program } from './install.ts';
 
 /** PostgreSQL refuses to run as root. */
@@ -15,7 +15,7 @@ export interface Postgres extends Daemon {
 }
 
 /** A server of the caller's own, with one empty database. It is as durable as a real one. */
-export async function startPostgres(): Promise<Postgres> {
+export async function startPostgres(lifetime: Lifetime = {}): Promise<Postgres> {
   const folder = mkdtempSync(join(tmpdir(), 'trapline-postgres-'));
   const user = IS_ROOT ? NOBODY : {};
   if (IS_ROOT) chownSync(folder, NOBODY.uid, NOBODY.gid);
@@ -37,6 +37,7 @@ export async function startPostgres(): Promise<Postgres> {
     'max_connections=300',
   ];
   const daemon = await startDaemon({
+    ...lifetime,
     folder,
     command: program('postgres'),
     args: ['-D', data, ...settings.flatMap((setting) => ['-c', setting])],

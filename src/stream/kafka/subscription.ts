@@ -60,7 +60,7 @@ export class Subscription {
     this.trouble = new Trouble(`read ${names} from Kafka`, client.log);
   }
 
-  /** Resolves once it has fetched for the first time, or has failed to and goes on trying. */
+  /** Resolves once it can miss no later record, or has failed and goes on trying. */
   start(): Promise<void> {
     return new Promise((settled) => {
       this.supervising = this.supervise(settled);
@@ -112,7 +112,7 @@ export class Subscription {
   }
 
   /** Resolves on closing. Rejects when the consumer crashes or falls silent. */
-  private serve(consumer: Consumer, onFetch: () => void): Promise<void> {
+  private serve(consumer: Consumer, onReady: () => void): Promise<void> {
     const { signal } = this.closing;
     // Longer than the slowest rebalance.
     const patience = 4 * this.client.settings.session_seconds * 1000;
@@ -121,12 +121,15 @@ export class Subscription {
       const watchdog = setTimeout(() => reject(new Error(`no fetch in ${patience / 1000} s`)), patience);
       const unsubscribe = [
         consumer.on(consumer.events.CRASH, ({ payload }) => reject(payload.error)),
-        consumer.on(consumer.events.GROUP_JOIN, ({ payload }) => this.joined(payload.memberAssignment)),
+        consumer.on(consumer.events.GROUP_JOIN, ({ payload }) => {
+          this.joined(payload.memberAssignment);
+          if (this.membership.keepsPlace) onReady();
+        }),
         consumer.on(consumer.events.FETCH, () => {
           watchdog.refresh();
           this.trouble.clear();
           this.reader.fetched?.();
-          onFetch();
+          onReady();
         }),
       ];
       served.signal.addEventListener('abort', () => {
