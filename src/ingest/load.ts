@@ -18,15 +18,15 @@ export function eventsOf(finding: Finding): RawEvent[] {
 }
 
 /** Declares more about each run in a finding, over what the file said. */
-export function declaring(finding: Finding, info: RunInfo): Finding {
-  const stated = Object.entries(info).filter(([, value]) => value !== undefined);
-  const over = <T extends RunInfo>(own: T): T => ({
-    ...own,
-    ...Object.fromEntries(stated),
-    attributes: { ...own.attributes, ...info.attributes },
-  });
-  if (!Array.isArray(finding)) return over(finding);
-  return finding.map((event) => (event.kind === 'info' ? { ...event, info: over(event.info) } : event));
+export function declaring(finding: Finding, { attributes = {}, ...names }: RunInfo): Finding {
+  const stated = Object.entries(names).filter(([, value]) => value !== undefined);
+  if (stated.length + Object.keys(attributes).length === 0) return finding;
+  const info = { ...Object.fromEntries(stated), attributes };
+  if (!Array.isArray(finding)) {
+    return { ...finding, ...info, attributes: { ...finding.attributes, ...attributes } };
+  }
+  const runs = new Set(finding.flatMap((event) => event.run_id ?? []));
+  return [...[...runs].map((run_id): RawEvent => ({ kind: 'info', run_id, info })), ...finding];
 }
 
 /** What files and folders hold, unredacted, a run or a log at a time. */
