@@ -60,11 +60,12 @@ export class Subscription {
     this.trouble = new Trouble(`read ${names} from Kafka`, client.log);
   }
 
-  /** Resolves once it can miss no later record, or has failed and goes on trying. */
-  start(): Promise<void> {
-    return new Promise((settled) => {
-      this.supervising = this.supervise(settled);
+  /** Resolves once it can miss no later record. If that takes long, it goes on trying in the background. */
+  async start(): Promise<void> {
+    const ready = new Promise<void>((onReady) => {
+      this.supervising = this.supervise(onReady);
     });
+    await within(2 * this.client.settings.session_seconds, ready).catch((error) => this.trouble.raise(error));
   }
 
   /** The next delivery of the partition starts here, and the group is told so. */
@@ -79,18 +80,17 @@ export class Subscription {
     await this.supervising;
   }
 
-  private async supervise(settled: () => void): Promise<void> {
+  private async supervise(onReady: () => void): Promise<void> {
     const { signal } = this.closing;
     while (!signal.aborted) {
       const consumer = this.createConsumer();
       this.consumer = consumer;
       const chores = setInterval(() => this.commit(), COMMIT_MS);
       try {
-        await this.serve(consumer, settled);
+        await this.serve(consumer, onReady);
       } catch (error) {
         this.trouble.raise(error);
       }
-      settled();
       clearInterval(chores);
       await this.retire(consumer);
       if (!signal.aborted) await sleep(RETRY_MS);
