@@ -1,19 +1,60 @@
 import { readFile } from 'node:fs/promises';
-import { type Config, parseConfig } from '../config/config.ts';
+import type { z } from 'zod';
+import { type Config, configSchema, parseConfig } from '../config/config.ts';
 import { messageOf, Refusal } from '../domain/refusal.ts';
 import { compileJudging } from '../engine/engine.ts';
 import { textOf } from '../ingest/text.ts';
 
+const SWITCHES = new Map([
+  ...['true', 'yes', 'on'].map((word) => [word, true] as const),
+  ...['false', 'no', 'off'].map((word) => [word, false] as const),
+]);
+const SECTIONS = ['object', 'record', 'array'];
+
+/** Text copied from a page comes in a code fence, and with no-break spaces in its layout. */
+function withPlainLayout(text: string): string {
+  return text
+    .replace(/\r\n?/g, '\n')
+    .replace(/^```\w*$/gm, '')
+    .replace(/^[ \u00a0-]+|:\u00a0/gm, (layout) => layout.replaceAll('\u00a0', ' '));
+}
+
+/** The YAML document in a file. An error names the place but quotes nothing, since a line may hold a secret. */
+export async function readYaml(path: string, what: string): Promise<unknown> {
+  const { parse } = await import('yaml');
+  try {
+    return parse(withPlainLayout(textOf(await readFile(path), 'it')), { merge: true });
+  } catch (cause) {
+    const [reason] = messageOf(cause).split(':\n', 1);
+    throw new Refusal('invalid', `cannot read ${what} ${path}: ${reason}`, { cause });
+  }
+}
+
+/** What a value must mean, where it is only spelled another way than the schema wants. */
+function meaningOf(value: unknown, issue: z.core.$ZodIssue): unknown {
+  const expected = issue.code === 'invalid_type' ? issue.expected : undefined;
+  if (value === null && SECTIONS.includes(expected ?? '')) return expected === 'array' ? [] : {};
+  if (typeof value !== 'string') return value;
+  const word = value.trim().toLowerCase();
+  if (issue.code === 'invalid_value') return issue.values.includes(word) ? word : value;
+  if (expected === 'boolean') return SWITCHES.get(word) ?? value;
+  return expected === 'number' && /^-?\d+(?:\.\d+)?$/.test(word) ? Number(word) : value;
+}
+
+/** Accepts `"30"` for 30, `no` for false, `Warning` for warning, and a section with nothing under it. */
+function respell(document: unknown): void {
+  for (const issue of configSchema.safeParse(document).error?.issues ?? []) {
+    const key = issue.path.at(-1);
+    const holder = Object(issue.path.slice(0, -1).reduce((parent, name) => Object(parent)[name], document));
+    if (key !== undefined && Object.hasOwn(holder, key)) holder[key] = meaningOf(holder[key], issue);
+  }
+}
+
 /** The YAML configuration at `path`, or the defaults. */
 export async function readConfig(path: string | undefined): Promise<Config> {
   if (path === undefined) return parseConfig();
-  const { parse } = await import('yaml');
-  let document: unknown;
-  try {
-    document = parse(textOf(await readFile(path), 'it'), { merge: true });
-  } catch (cause) {
-    throw new Refusal('invalid', `cannot read the configuration ${path}: ${messageOf(cause)}`, { cause });
-  }
+  const document = await readYaml(path, 'the configuration');
+  respell(document);
   const config = parseConfig(document, path);
   compileJudging(config);
   return config;

@@ -3,7 +3,7 @@ import type { Command } from 'commander';
 import { checked } from '../../domain/checked.ts';
 import { type Label, labelSchema } from '../../domain/label.ts';
 import { Refusal } from '../../domain/refusal.ts';
-import type { Problem } from '../../ingest/files/problem.ts';
+import type { OnProblem, Problem } from '../../ingest/files/problem.ts';
 import { knownAttributes } from '../../ingest/formats/fields.ts';
 import { OUTCOME_FORMS, readOutcome } from '../../ingest/outcomes/outcome-text.ts';
 import { type LabelFiles, type LabelScope, readLabels } from '../../ingest/outcomes/read-labels.ts';
@@ -24,6 +24,7 @@ interface Flags extends DestinationFlags {
   readonly branch?: string;
   readonly commit?: string;
   readonly attribute?: string[];
+  readonly attempted?: string;
 }
 
 function scopeOf({ task, agent, model, repository, branch, commit, attribute }: Flags): LabelScope {
@@ -48,14 +49,25 @@ function labelIn(words: readonly string[], scope: LabelScope): Label | undefined
   return checked(labelSchema, { outcome, ...subject }, USAGE);
 }
 
+async function tasksIn(path: string | undefined, onProblem: OnProblem): Promise<string[]> {
+  if (path === undefined) return [];
+  const { readRecords } = await import('../../ingest/load.ts');
+  const tasks: string[] = [];
+  for await (const { task_id } of readRecords([path], onProblem)) if (task_id) tasks.push(task_id);
+  return tasks;
+}
+
 async function labelRuns(words: string[], flags: Flags): Promise<void> {
   const problems: Problem[] = [];
+  const onProblem: OnProblem = (problem) => {
+    reportProblem(problem);
+    if (!problem.harmless) problems.push(problem);
+  };
   const scope = scopeOf(flags);
   const given = labelIn(words, scope);
   const { labels, ungraded, only_passes }: LabelFiles = given
     ? { labels: [given], ungraded: 0, only_passes: false }
-    : await readLabels(words, scope, (problem) => problems.push(problem));
-  problems.forEach(reportProblem);
+    : await readLabels(words, scope, onProblem, await tasksIn(flags.attempted, onProblem));
   if (labels.length + ungraded === 0)
     throw new Refusal('invalid', `read no outcomes from ${words.join(', ')}`);
 
@@ -78,7 +90,7 @@ async function labelRuns(words: string[], flags: Flags): Promise<void> {
     `Labelled ${counted(done.labelled, 'run')}.`,
     done.waiting > 0 && `Kept ${counted(done.waiting, 'label')} for runs that have not arrived.`,
     ungraded > 0 && `Passed over ${counted(ungraded, 'row')} without a grade.`,
-    only_passes && 'The report names only the tasks that passed, so the others stay unlabelled.',
+    only_passes && 'The report names only the tasks that passed, so give --attempted to label the failures.',
     !complete && `Not all labels were read: see the ${counted(problems.length, 'problem')} above.`,
   ];
   await print(lines.filter(Boolean).join('\n'));
@@ -91,6 +103,7 @@ export function define(command: Command): void {
     .option('--commit <sha>', 'Label the runs with this commit')
     .option('--branch <name>', 'Label the runs on this branch')
     .option('--repository <name>', 'Only runs in this repository')
+    .option('--attempted <runs>', "With a report that names only passes: these runs' other tasks failed")
     .option('--agent <name>', 'Only runs of this agent')
     .option('--model <name>', 'Only runs of this language model');
   addAttributeFlag(command, 'Only runs with this attribute');

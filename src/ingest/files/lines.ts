@@ -7,7 +7,7 @@ import { messageOf, Refusal } from '../../domain/refusal.ts';
 
 const CHUNK_BYTES = 1 << 20;
 const GZIP_MAGIC = Buffer.from([0x1f, 0x8b]);
-const NEWLINE = 10;
+export const NEWLINE = 10;
 
 /** A line or a JSON document has to fit in one string. */
 export function checkLength(length: number): void {

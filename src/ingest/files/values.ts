@@ -1,6 +1,6 @@
 import { messageOf } from '../../domain/refusal.ts';
 import { textOf } from '../text.ts';
-import { checkLength, readLines } from './lines.ts';
+import { checkLength, NEWLINE, readLines } from './lines.ts';
 
 /** A JSON value and the line where it starts, or text that is none, with the reason. */
 export interface Item {
@@ -11,6 +11,8 @@ export interface Item {
   readonly unfinished?: boolean;
 }
 
+const LONE_RETURN = /\r(?![\r\n])/;
+const BLANK_OR_COMMENT = /^\s*(?:$|#|\/\/|```)/;
 const STRING_OR_NOT_A_NUMBER = /("[^"\\]*(?:\\.[^"\\]*)*"?)|NaN|-?Infinity/g;
 
 /** Python writes a missing number as a bare `NaN`, which is read as null. */
@@ -56,16 +58,20 @@ class Splitter {
   #heldLength = 0;
 
   *take(bytes: Buffer): Generator<Item> {
-    this.#line++;
     let text: string;
     try {
       text = textOf(bytes, 'the line');
     } catch (error) {
-      yield { line: this.#line, value: '', fault: messageOf(error), unfinished: bytes.at(-1) !== 10 };
+      yield { line: ++this.#line, value: '', fault: messageOf(error), unfinished: bytes.at(-1) !== NEWLINE };
       return;
     }
+    for (const line of text.includes('\r') ? text.split(LONE_RETURN) : [text]) yield* this.#takeLine(line);
+  }
+
+  *#takeLine(text: string): Generator<Item> {
+    this.#line++;
     if (this.#held.length > 0) return yield* this.#hold(text);
-    if (!/\S/.test(text)) return;
+    if (BLANK_OR_COMMENT.test(text)) return;
     if (!this.#byLine && opensDocument(text)) return yield* this.#hold(text);
     const item = itemOf(text, this.#line);
     this.#byLine ||= item.fault === undefined;

@@ -26,8 +26,8 @@ export function openRequests(onFault: (message: string) => void): Required<Reade
     const { trace_id } = event;
     const run_id = event.run_id ?? owners.get(event.trace_id);
     if (event.kind === 'link') {
-      const names = run_id === undefined && event.owner !== trace_id;
-      return names ? release(trace_id!, event.owner) : [];
+      if (trace_id === undefined) return [event];
+      return run_id === undefined && event.owner !== trace_id ? release(trace_id, event.owner) : [];
     }
     if (run_id === undefined) {
       addToGroup(waiting, trace_id!, event);

@@ -12,7 +12,7 @@ export const OUTCOME_FORMS = 'a number from 0 to 1, a percentage, pass or fail, 
 
 /** An outcome as a person or a spreadsheet writes it. Undefined if `written` is none. */
 export function readOutcome(written: string): number | undefined {
-  const text = written.trim().toLowerCase();
+  const text = written.normalize('NFKC').trim().toLowerCase();
   const [, digits, exponent = '', percent] = NUMBER.exec(text) ?? [];
   if (digits === undefined) return WORDS.get(text);
   const outcome = Number(digits.replace(',', '.') + exponent) / (percent ? 100 : 1);

@@ -21,7 +21,7 @@ export interface LabelFiles {
   readonly labels: Label[];
   /** Runs or tasks that the files list without an outcome. */
   readonly ungraded: number;
-  /** A file names only the tasks that passed. */
+  /** A file names only the tasks that passed, and nothing says which were tried. */
   readonly only_passes: boolean;
 }
 
@@ -36,11 +36,16 @@ function reportIn(text: string): unknown {
   return value;
 }
 
-async function readGrades({ path, named }: FoundFile): Promise<{ grades: Grade[]; report: unknown }> {
+async function readGrades(
+  { path, named }: FoundFile,
+  attempted: readonly string[],
+): Promise<{ grades: Grade[]; report: unknown }> {
   const text = textOf(await readFile(path), 'the file');
   const report = reportIn(text);
   const grades =
-    report === undefined ? csvGrades(text) : (harborGrades(report) ?? sweBenchGrades(report, path));
+    report === undefined
+      ? csvGrades(text)
+      : (harborGrades(report) ?? sweBenchGrades(report, path, attempted));
   if (grades === undefined && named) throw new Refusal('invalid', NO_GRADES);
   return { grades: grades ?? [], report };
 }
@@ -79,19 +84,23 @@ class LabelSet {
   }
 }
 
-/** The labels in tables, reports, and folders of them. A bad file or row stops nothing else. */
+/**
+ * The labels in tables, reports, and folders of them. A bad file or row stops nothing else. Where a
+ * report names only passes, the other tasks of `attempted` have failed.
+ */
 export async function readLabels(
   paths: readonly string[],
   scope: LabelScope,
   onProblem: OnProblem,
+  attempted: readonly string[] = [],
 ): Promise<LabelFiles> {
   const set = new LabelSet();
   let ungraded = 0;
   let only_passes = false;
   for await (const file of walk(paths, onProblem)) {
     if (!file.named && !GRADED_NAME.test(file.path)) continue;
-    const read = await readGrades(file).catch((error) => onProblem(problemOf(error, file.path)));
-    only_passes ||= listsOnlyPasses(read?.report);
+    const read = await readGrades(file, attempted).catch((error) => onProblem(problemOf(error, file.path)));
+    only_passes ||= attempted.length === 0 && listsOnlyPasses(read?.report);
     for (const grade of read?.grades ?? []) {
       try {
         if (grade.outcome === undefined && grade.fault === undefined) ungraded++;

@@ -13,8 +13,9 @@ const LISTS: readonly (readonly [outcome: number | undefined, names: readonly st
   [1, ['resolved_ids', 'resolved']],
 ];
 
-function gradesOfSummary(report: Record<string, unknown>): Grade[] {
+function gradesOfSummary(report: Record<string, unknown>, attempted: readonly string[]): Grade[] {
   const outcomes = new Map<string, number | undefined>();
+  if (listsOnlyPasses(report)) for (const task of attempted) outcomes.set(task, 0);
   for (const [outcome, names] of LISTS) {
     const tasks = names.flatMap((name) => (Array.isArray(report[name]) ? report[name] : []));
     for (const task of tasks) outcomes.set(String(task), outcome);
@@ -35,9 +36,13 @@ export function listsOnlyPasses(report: unknown): boolean {
 }
 
 /** The grades in a summary of a run or in a report on instances. Undefined if `report` is neither. */
-export function sweBenchGrades(report: unknown, path: string): Grade[] | undefined {
+export function sweBenchGrades(
+  report: unknown,
+  path: string,
+  attempted: readonly string[],
+): Grade[] | undefined {
   if (!isRecord(report)) return undefined;
-  if (isSummary(report)) return gradesOfSummary(report);
+  if (isSummary(report)) return gradesOfSummary(report, attempted);
   if (isInstance(report)) {
     const task_id = typeof report.instance_id === 'string' ? report.instance_id : taskInPath(path);
     return [{ task_id, outcome: Number(report.resolved) }];
