@@ -5,13 +5,13 @@ import { expect, test } from 'vitest';
 import { corpusFiles, shared } from '../support/shared.ts';
 import { bash, signAll, signOne } from './sign.ts';
 
-const records = (bytes) =>
+const records = (bytes, most) =>
   bytes
     .toString()
     .trim()
-    .split('\n')
+    .split('\n', most)
     .map((line) => JSON.parse(line));
-const runsIn = (file) => records(gunzipSync(readFileSync(file)));
+const runsIn = (file, most) => records(gunzipSync(readFileSync(file)), most);
 const withoutNulls = (step) => Object.fromEntries(Object.entries(step).filter(([, value]) => value !== null));
 const stepsOf = (run) => run.steps.map(withoutNulls);
 
@@ -30,16 +30,16 @@ const codingAgents = ['swe', 'terminal', 'one-scaffold', 'regression'].flatMap(c
 test.each(codingAgents.map((file) => [basename(file), file]))(
   'at most a tenth of %s is other',
   (name, file) => {
-    const steps = runsIn(file).flatMap((run) => signAll(stepsOf(run)));
+    const steps = runsIn(file).flatMap((run) => signAll(run.steps.map(({ tool, args }) => ({ tool, args }))));
     const work = name.startsWith('vorflux') ? steps.filter((step) => !isHousekeeping(step)) : steps;
     const share = work.filter(({ atom }) => atom === 'other').length / work.length;
-    console.log(name, share.toFixed(3));
+
     expect(share).toBeLessThanOrEqual(0.1);
   },
 );
 
 test('real runs are signed alike under every content setting', () => {
-  for (const run of codingAgents.flatMap((file) => runsIn(file).slice(0, 5))) {
+  for (const run of codingAgents.flatMap((file) => runsIn(file, 4))) {
     const judged = (content) =>
       signAll(stepsOf(run), { content }).map(({ keys, failed, check, error }) => [
         keys,

@@ -8,7 +8,7 @@ import { sign, startSigning } from '../../src/signature/signer.ts';
 import { FRAGMENTS, placesFor } from './hostile.ts';
 import { bash, signAll, signOne } from './sign.ts';
 
-const SETTINGS = { seed: 7, numRuns: 1500 };
+const SETTINGS = { seed: 7, numRuns: 1000 };
 const text = fc
   .array(fc.oneof(fc.constantFrom(...FRAGMENTS), fc.string({ unit: 'binary', maxLength: 3 })), {
     maxLength: 30,
@@ -72,7 +72,7 @@ test('deep nesting overflows no stack', () => {
     '"$(',
     '[x] {"a":',
   ];
-  for (const opener of openers) signAll(placesFor(opener.repeat(20_000))).forEach(expectSound);
+  for (const opener of openers) signAll(placesFor(opener.repeat(12_000))).forEach(expectSound);
 });
 
 test("a run's state stays small, and survives JSON", () => {

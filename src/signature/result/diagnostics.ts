@@ -24,6 +24,7 @@ const SYSTEM_ERRORS = [
 const SHELL_LINES = [
   `(?:/bin/|/usr/bin/)?(?:${UTILITIES}): (?!warning|.{0,300}(?:binary file matches|job control|process group))`,
   String.raw`(?:/[\w/.-]{1,80}/)?(?:[a-z][\w-]{0,20}|python[\d.]{1,5}): (?:.{0,300}?[: ])?(?:${SYSTEM_ERRORS})`,
+  String.raw`(?:\(eval\)|zsh)(?::\w{1,20})?:\d+: `,
   'fatal: |Command not found: ',
 ];
 

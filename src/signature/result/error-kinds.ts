@@ -47,7 +47,7 @@ const KINDS: readonly [ErrorKind, ...RegExp[]][] = [
   ],
   [
     'missing_file',
-    /No such file|ENOENT|FileNotFound|can't open file/,
+    /[Nn]o such file|ENOENT|FileNotFound|can't open file/,
     /\b(?:File|Path|Directory)\b.{0,300}(?:not found|not exist)/i,
   ],
   ['syntax', /Syntax ?Error|IndentationError|TabError|Parse error|unexpected EOF|unterminated /i],

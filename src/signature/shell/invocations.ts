@@ -1,4 +1,11 @@
-import { type Command, forEachChild, parse, type Redirection, type SyntaxNode } from 'unbash';
+import {
+  type Command,
+  type CommandArgument,
+  forEachChild,
+  parse,
+  type Redirection,
+  type SyntaxNode,
+} from 'unbash';
 import { operandsOf } from './operands.ts';
 import { AUTHORS } from './programs.ts';
 
@@ -24,6 +31,9 @@ export interface Invocation extends Plumbing {
 const LONGEST_SOURCE = 200_000;
 const MOST_INVOCATIONS = 300;
 const DEEPEST = 40;
+/** A substitution is parsed anew at each level, so it counts as many. */
+const SUBSTITUTION_DEPTH = 8;
+const LONGEST_SUBSTITUTION = 10_000;
 
 const SUBSTITUTION = /\$\(|`|<\(/;
 const STANDARD_OUTPUT = 1;
@@ -43,11 +53,16 @@ function redirected(plumbing: Plumbing, redirects: readonly Redirection[]): Plum
   return { input, output, upstream: plumbing.upstream, nested: plumbing.nested };
 }
 
+function collectSubstitutions(word: CommandArgument, found: Invocation[], depth: number): void {
+  if (word.text.length > LONGEST_SUBSTITUTION || !SUBSTITUTION.test(word.text)) return;
+  forEachChild(word, (part) => collect(part, { nested: true }, found, depth + SUBSTITUTION_DEPTH));
+}
+
 function collectCommand(command: Command, plumbing: Plumbing, found: Invocation[], depth: number): void {
   const words = command.name === undefined ? [] : [command.name.value];
   for (const part of [...command.prefix, ...command.suffix]) {
     if (part.type !== 'Word' && part.type !== 'Assignment') continue;
-    if (SUBSTITUTION.test(part.text)) collect(part, { nested: true }, found, depth + 1);
+    collectSubstitutions(part, found, depth);
     if (part.type === 'Word') words.push(part.value);
   }
   const { input, output, upstream, nested } = redirected(plumbing, command.redirects);
@@ -80,8 +95,7 @@ function collect(node: SyntaxNode, plumbing: Plumbing, found: Invocation[], dept
       });
       break;
     case 'Word':
-      if (SUBSTITUTION.test(node.text))
-        forEachChild(node, (part) => collect(part, { nested: true }, found, depth + 1));
+      collectSubstitutions(node, found, depth);
       break;
     default:
       forEachChild(node, (child) => collect(child, plumbing, found, depth + 1));
