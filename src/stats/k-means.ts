@@ -1,6 +1,6 @@
 import { sum } from './mean.ts';
-import { type Random, randomIndex, seededRandom } from './random.ts';
-import { dot, meanVector, type Sparse, squaredLength } from './sparse.ts';
+import { type Random, seededRandom, shuffled } from './random.ts';
+import { type Sparse, squaredLength } from './sparse.ts';
 
 export interface KMeansOptions {
   readonly clusters: number;
@@ -9,70 +9,93 @@ export interface KMeansOptions {
   readonly seed?: number;
 }
 
-const MAX_ROUNDS = 30;
+const MAX_PASSES = 20;
+/** A pass that moves less than this share of the points is the last. */
+const SETTLED = 0.002;
 
-/** Each point's nearest centre so far, and its squared distance from it. */
-interface Assignment {
-  readonly clusters: number[];
-  readonly distances: Float64Array;
-}
+/**
+ * Clusters kept as sums of their points, so that moving a sparse point touches only its own entries.
+ * A dimension's sums lie side by side for all clusters: one read of a point measures it against them all.
+ */
+class Partition {
+  readonly #sums: Float64Array;
+  readonly #sizes: Float64Array;
+  /** By cluster: the squared length of its sum. */
+  readonly #squares: Float64Array;
+  /** By cluster: its sum's dot product with the point in hand. */
+  readonly #products: Float64Array;
 
-function unassigned(points: readonly Sparse[]): Assignment {
-  return { clusters: points.map(() => 0), distances: new Float64Array(points.length).fill(Infinity) };
-}
-
-/** Gives `cluster` the points that are nearer to `centre` than to their own. */
-function attract(points: readonly Sparse[], centre: Float64Array, cluster: number, to: Assignment): void {
-  const centreLength = squaredLength(centre);
-  for (let i = 0; i < points.length; i++) {
-    const point = points[i]!;
-    const distance = Math.max(0, squaredLength(point.values) - 2 * dot(point, centre) + centreLength);
-    if (distance >= to.distances[i]!) continue;
-    to.distances[i] = distance;
-    to.clusters[i] = cluster;
+  constructor({ clusters, dimensions }: KMeansOptions) {
+    this.#sums = new Float64Array(dimensions * clusters);
+    this.#sizes = new Float64Array(clusters);
+    this.#squares = new Float64Array(clusters);
+    this.#products = new Float64Array(clusters);
   }
-}
 
-function drawByWeight(weights: Float64Array, random: Random): number {
-  let left = random() * sum(weights);
-  for (let i = 0; i < weights.length; i++) {
-    left -= weights[i]!;
-    if (left < 0) return i;
-  }
-  return 0;
-}
-
-/** The k-means++ start: each new centre is a point drawn by its squared distance from the others. */
-function spreadOut(points: readonly Sparse[], options: KMeansOptions, random: Random): Assignment {
-  const assignment = unassigned(points);
-  for (let cluster = 0; cluster < options.clusters; cluster++) {
-    const first = cluster === 0;
-    const chosen = first ? randomIndex(points.length, random) : drawByWeight(assignment.distances, random);
-    attract(points, meanVector([points[chosen]!], options.dimensions), cluster, assignment);
-  }
-  return assignment;
-}
-
-function settle(points: readonly Sparse[], options: KMeansOptions, start: Assignment): Assignment {
-  let current = start;
-  for (let round = 0; round < MAX_ROUNDS; round++) {
-    const next = unassigned(points);
-    for (let cluster = 0; cluster < options.clusters; cluster++) {
-      const members = points.filter((_, i) => current.clusters[i] === cluster);
-      if (members.length > 0) attract(points, meanVector(members, options.dimensions), cluster, next);
+  /** A `change` of 1 adds the point to the cluster, and -1 takes it out. */
+  shift({ indices, values }: Sparse, cluster: number, change: 1 | -1): void {
+    this.#sizes[cluster]! += change;
+    for (let i = 0; i < indices.length; i++) {
+      const at = indices[i]! * this.#sizes.length + cluster;
+      const before = this.#sums[at]!;
+      const after = before + change * values[i]!;
+      this.#sums[at] = after;
+      this.#squares[cluster]! += after * after - before * before;
     }
-    if (next.clusters.every((cluster, i) => cluster === current.clusters[i])) return next;
-    current = next;
   }
-  return current;
+
+  /** The cluster whose squared error would grow least by taking the point. */
+  cheapestFor({ indices, values }: Sparse): number {
+    const sums = this.#sums;
+    const products = this.#products.fill(0);
+    for (let i = 0; i < indices.length; i++) {
+      const row = indices[i]! * products.length;
+      const value = values[i]!;
+      for (let cluster = 0; cluster < products.length; cluster++) products[cluster]! += value * sums[row + cluster]!;
+    }
+    const square = squaredLength(values);
+    let cheapest = 0;
+    let least = Infinity;
+    for (let cluster = 0; cluster < products.length; cluster++) {
+      const size = this.#sizes[cluster]!;
+      if (size === 0) return cluster;
+      const growth = (size * square - 2 * products[cluster]! + this.#squares[cluster]! / size) / (size + 1);
+      if (growth >= least) continue;
+      cheapest = cluster;
+      least = growth;
+    }
+    return cheapest;
+  }
+
+  /** How much of the points' squared length the centres account for. More is a smaller squared error. */
+  get fit(): number {
+    return sum(this.#squares.map((square, cluster) => square / Math.max(1, this.#sizes[cluster]!)));
+  }
 }
 
-/** Each point's cluster, from the tightest of several runs of Lloyd's algorithm. */
+/** Hartigan's method: each point in turn goes where it adds the least error. */
+function settle(points: readonly Sparse[], options: KMeansOptions, random: Random): { clusters: number[]; fit: number } {
+  const partition = new Partition(options);
+  const clusters = points.map(() => -1);
+  const order = shuffled([...points.keys()], random);
+  for (let pass = 0; pass < MAX_PASSES; pass++) {
+    let moved = 0;
+    for (const i of order) {
+      const point = points[i]!;
+      if (pass > 0) partition.shift(point, clusters[i]!, -1);
+      const cluster = partition.cheapestFor(point);
+      partition.shift(point, cluster, 1);
+      if (cluster !== clusters[i]) moved++;
+      clusters[i] = cluster;
+    }
+    if (moved < SETTLED * points.length) break;
+  }
+  return { clusters, fit: partition.fit };
+}
+
+/** Each point's cluster, from the tightest of several starts. */
 export function kMeans(points: readonly Sparse[], options: KMeansOptions): number[] {
-  if (points.length === 0) return [];
   const random = seededRandom(options.seed);
-  const tries = Array.from({ length: options.restarts ?? 4 }, () =>
-    settle(points, options, spreadOut(points, options, random)),
-  );
-  return tries.reduce((best, next) => (sum(next.distances) < sum(best.distances) ? next : best)).clusters;
+  const tries = Array.from({ length: options.restarts ?? 6 }, () => settle(points, options, random));
+  return tries.reduce((best, next) => (next.fit > best.fit ? next : best)).clusters;
 }

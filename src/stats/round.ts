@@ -1,5 +1,9 @@
+/** Looking a power up is many times faster than raising it, and every similarity is rounded. */
+const POWERS_OF_TEN = Array.from({ length: 16 }, (_, exponent) => 10 ** exponent);
+
+/** `decimals` runs from 0 to 15. */
 export function round(value: number, decimals: number): number {
-  const scale = 10 ** decimals;
+  const scale = POWERS_OF_TEN[decimals]!;
   // Adding zero turns -0 into 0.
   return Math.round(value * scale) / scale + 0;
 }

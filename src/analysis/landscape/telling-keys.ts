@@ -23,20 +23,21 @@ function labelOf(keys: Keys): string {
 }
 
 /**
- * Describes some of a task's steps by the keys that add most to their divergence from all of them. Ties
- * go to the first by name.
+ * Describes some of a task's steps by the keys that add most to their divergence from all of them. Their
+ * phase comes last: it says little, but often it alone tells two blocks apart.
  */
 export function createDescriber(steps: readonly Keys[]): (chosen: readonly number[]) => Description {
   const everywhere = tally(steps.flat());
   return (chosen) => {
     const counts = tally(chosen.flatMap((step) => steps[step]!));
     const scored = [...counts]
-      .filter(([key, count]) => !isPhase(key) && count >= LEAST_SHARE * chosen.length)
+      .filter(([key, count]) => count >= LEAST_SHARE * chosen.length)
       .map(([key, count]) => {
         const share = count / chosen.length;
         return { key, score: share * Math.log(share / (everywhere.get(key)! / steps.length)) };
       });
     const keys = scored.sort((a, b) => b.score - a.score || (a.key < b.key ? -1 : 1)).map(({ key }) => key);
-    return { keys: keys.slice(0, MOST_KEYS), label: labelOf(keys) };
+    const telling = keys.filter((key) => !isPhase(key)).slice(0, MOST_KEYS);
+    return { keys: [...telling, ...keys.filter(isPhase)], label: labelOf(keys) };
   };
 }

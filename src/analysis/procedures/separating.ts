@@ -82,10 +82,12 @@ function measure(study: Study): Separating {
     q_at_equal_length: twoDigits(withinLength[i]!.q),
     significant: withinAgent[i]!.q <= FALSE_DISCOVERIES,
   }));
-  const found = procedures.filter(({ significant }) => significant).length;
+  const found = procedures.filter(({ significant }) => significant);
+  const lasting = found.filter((row) => row.q_at_equal_length <= FALSE_DISCOVERIES);
   const notes = [
-    `${found} of ${procedures.length} procedures tested pass a false discovery rate of ${FALSE_DISCOVERIES}.`,
+    `${found.length} of ${procedures.length} procedures pass a false discovery rate of ${FALSE_DISCOVERIES}.`,
     'The difference is the pass rate with the procedure less that without, among runs of one agent.',
+    `Among runs of about equal length, ${lasting.length} of them still pass.`,
   ];
   return { notes, procedures: procedures.sort((a, b) => a.p - b.p) };
 }
