@@ -51,7 +51,8 @@ class Partition {
     for (let i = 0; i < indices.length; i++) {
       const row = indices[i]! * products.length;
       const value = values[i]!;
-      for (let cluster = 0; cluster < products.length; cluster++) products[cluster]! += value * sums[row + cluster]!;
+      for (let cluster = 0; cluster < products.length; cluster++)
+        products[cluster]! += value * sums[row + cluster]!;
     }
     const square = squaredLength(values);
     let cheapest = 0;
@@ -74,7 +75,11 @@ class Partition {
 }
 
 /** Hartigan's method: each point in turn goes where it adds the least error. */
-function settle(points: readonly Sparse[], options: KMeansOptions, random: Random): { clusters: number[]; fit: number } {
+function settle(
+  points: readonly Sparse[],
+  options: KMeansOptions,
+  random: Random,
+): { clusters: number[]; fit: number } {
   const partition = new Partition(options);
   const clusters = points.map(() => -1);
   const order = shuffled([...points.keys()], random);

@@ -31,7 +31,7 @@ export function createDescriber(steps: readonly Keys[]): (chosen: readonly numbe
   return (chosen) => {
     const counts = tally(chosen.flatMap((step) => steps[step]!));
     const scored = [...counts]
-      .filter(([key, count]) => count >= LEAST_SHARE * chosen.length)
+      .filter(([, count]) => count >= LEAST_SHARE * chosen.length)
       .map(([key, count]) => {
         const share = count / chosen.length;
         return { key, score: share * Math.log(share / (everywhere.get(key)! / steps.length)) };
