@@ -62,6 +62,10 @@ function isSecretFlag(word: unknown): boolean {
 }
 
 function cutArguments(args: unknown, limit: number): unknown {
+  const isShort = (value: unknown): boolean =>
+    typeof value === 'string' ? value.length <= limit : typeof value !== 'object';
+  const items = isFields(args) ? [...Object.keys(args), ...Object.values(args)] : [args];
+  if (items.length <= ARGUMENTS_FACTOR && items.every(isShort)) return args;
   let room = limit * ARGUMENTS_FACTOR;
   const visit = (value: unknown, length: number): unknown => {
     room -= typeof value === 'string' ? Math.min(value.length, length) + 4 : 8;

@@ -52,8 +52,11 @@ function toolFacts(kind: Exclude<ToolKind, 'shell'>, call: Call, args: Arguments
   return facts;
 }
 
-function kindOfCall({ mapped, kind }: Tool, args: Arguments): ToolKind {
+function kindOfCall({ name, mapped, kind }: Tool, args: Arguments): ToolKind {
   if (mapped !== undefined) return mapped;
+  // Some recordings name the tool after the first word of its command.
+  const command = textOf(args.by.command);
+  if (command.startsWith(name) && /\s/.test(command.charAt(name.length))) return 'shell';
   // A name like `execute_it` says that something runs; the arguments say whether it is shell or code.
   const vague = kind === 'run_code' && (args.by.command ?? args.by.code) !== undefined;
   return kind === undefined || vague ? kindOfArguments(args) : kind;

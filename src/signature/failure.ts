@@ -1,3 +1,4 @@
+import { STAGE_OF } from '../domain/atom.ts';
 import type { CheckResult, ErrorFacts, ErrorKind, Observation } from '../domain/facts.ts';
 import type { Step } from '../domain/step.ts';
 
@@ -31,11 +32,18 @@ function exitCodeOf({ call, result, exit_code }: Step): number | undefined {
   return code === NO_STATUS ? undefined : code;
 }
 
-function isOwnError({ call }: Step, { voice }: ErrorFacts, exitCode: number | undefined): boolean {
+/** A file on show may itself begin with "Error:", so any word of success outweighs that. */
+function isComplaint({ call, failed }: Step, exitCode: number | undefined): boolean {
+  if (exitCode !== undefined) return exitCode !== 0;
+  const throughShell = call.command !== undefined && call.editor === undefined;
+  return STAGE_OF[call.atom] !== 'explore' || (failed ?? !throughShell);
+}
+
+function isOwnError(step: Step, { voice }: ErrorFacts, exitCode: number | undefined): boolean {
   if (voice === 'unmarked') return false;
-  if (call.runs) return true;
-  if (voice === 'shell') return call.command !== undefined;
-  return voice === 'tool' && exitCode !== 0;
+  if (step.call.runs) return true;
+  if (voice === 'shell') return step.call.command !== undefined;
+  return voice === 'tool' && isComplaint(step, exitCode);
 }
 
 function foundNothing({ call, result }: Step, exitCode: number | undefined): boolean {
@@ -43,6 +51,7 @@ function foundNothing({ call, result }: Step, exitCode: number | undefined): boo
   return call.probes === true && FOUND_NOTHING.has(exitCode) && (!call.runs || call.masks === true);
 }
 
+/** An exit status beats the agent's flag, and a success is doubted only if the output ends on an error. */
 function hasFailed(step: Step, exitCode: number | undefined, error: ErrorFacts | undefined): boolean {
   const reported = exitCode === undefined ? step.failed : exitCode !== 0;
   if (reported) return error !== undefined || !foundNothing(step, exitCode);
@@ -58,25 +67,30 @@ function outlivesSuccess({ result }: Step, { kind, voice }: ErrorFacts): boolean
   return voice === 'shell' || result?.traceback === true || (kind !== 'other' && kind !== 'exception');
 }
 
-export function fateOf(step: Step): Fate {
-  const { call, result } = step;
-  const exitCode = exitCodeOf(step);
-  const tests = call.runs ? result?.tests : undefined;
-  const own =
-    result?.error !== undefined && isOwnError(step, result.error, exitCode) ? result.error : undefined;
-  const testsFailed = tests === 'failed' || tests === 'partial';
-  const failed = testsFailed || hasFailed(step, exitCode, own);
-  const hidden = own !== undefined && outlivesSuccess(step, own) ? own : undefined;
-  const error = failed ? result?.error : hidden;
-
+function observationsOf(
+  step: Step,
+  fate: Omit<Fate, 'observations'>,
+  exitCode: number | undefined,
+): Observation[] {
+  const { failed, error, tests } = fate;
   const observations: Observation[] = [];
+  const answered = step.result !== undefined || exitCode !== undefined || step.failed === false;
   const cause = exitCode === TIMED_OUT ? 'timeout' : error && OBSERVATION_OF[error.kind];
   if (failed || error !== undefined) observations.push('error');
-  else if (result !== undefined || exitCode !== undefined || step.failed === false)
-    observations.push('success');
+  else if (answered) observations.push('success');
   if (cause !== undefined) observations.push(cause);
-  if (error !== undefined && result?.traceback) observations.push('traceback');
-  if (testsFailed) observations.push('test_failed');
+  if (error !== undefined && step.result?.traceback) observations.push('traceback');
+  if (tests === 'failed' || tests === 'partial') observations.push('test_failed');
   else if (tests === 'passed' && !failed) observations.push('test_passed');
-  return { failed, error, tests, observations };
+  return observations;
+}
+
+export function fateOf(step: Step): Fate {
+  const exitCode = exitCodeOf(step);
+  const tests = step.call.runs ? step.result?.tests : undefined;
+  const found = step.result?.error;
+  const own = found !== undefined && isOwnError(step, found, exitCode) ? found : undefined;
+  const failed = (tests ?? 'passed') !== 'passed' || hasFailed(step, exitCode, own);
+  const error = failed || (own !== undefined && outlivesSuccess(step, own)) ? found : undefined;
+  return { failed, error, tests, observations: observationsOf(step, { failed, error, tests }, exitCode) };
 }

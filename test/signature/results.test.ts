@@ -60,6 +60,10 @@ test.each([
   ],
   ["a tool's complaint", { tool: 'Read', output: '<tool_use_error>File does not exist.</tool_use_error>' }],
   ['one from a server', { tool: 'get_page', output: '{"type":"text","text":"Error: no such page"}' }],
+  [
+    'a test run that ran nothing',
+    bash('pytest | tail', { exit_code: 0, output: '== no tests ran in 0.1s ==' }),
+  ],
   ['a bare flag', { tool: 'Edit', failed: true }],
 ])('fails on %s', (_, step) => {
   expect(signOne(step).failed).toBe(true);
@@ -72,6 +76,8 @@ test.each([
     'a log on show',
     { tool: 'Read', args: { path: 'ci.log' }, output: `${TRACEBACK}\n3 failed in 1s\nExit code 1` },
   ],
+  ['a log that opens on an error', { tool: 'read_file', failed: false, output: 'ERROR: No such file' }],
+  ['the same through a shell', bash('cat ci.log', { output: 'ERROR: No such file' })],
   ['a search with no match', bash('cd src && rg missing', { exit_code: 1, output: '' })],
   ['the same, stated', bash('ls | xargs grep missing', { failed: true, output: 'Exit code 123' })],
   ['files that differ', bash('diff a b', { exit_code: 1, output: '< a' })],
@@ -92,6 +98,8 @@ test.each([
   ['/bin/bash: line 1: pytest: command not found', 'missing_command', 'pytest'],
   ['zsh: command not found: rg', 'missing_command', 'rg'],
   ["python: can't open file 'a.py': [Errno 2] No such file or directory", 'missing_file', undefined],
+  ["FileNotFoundError: [Errno 2] No such file or directory: 'a'", 'missing_file', undefined],
+  ['(eval):cd:1: no such file or directory: shop', 'missing_file', undefined],
   ['git@host: Permission denied (publickey).', 'permission', undefined],
   ['curl: (6) Could not resolve host: example.com', 'network', undefined],
   ['Command timed out after 120s', 'timeout', undefined],

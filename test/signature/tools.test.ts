@@ -33,6 +33,7 @@ test.each([
   ['runUnitTests', {}, 'run_test'],
   ['get_test_results', {}, 'read_file'],
   ['spawn_agent', {}, 'delegate'],
+  ['python', { command: 'python -m pytest' }, 'run_test'],
   ['sandbox', { cmd: 'cargo test' }, 'run_test'],
   ['surgeon', { path: 'a.py', old_text: 'a', new_text: 'b' }, 'edit'],
   ['scribe', { path: 'a.py', content: 'a' }, 'create_file'],

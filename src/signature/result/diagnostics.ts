@@ -37,6 +37,7 @@ const PROGRAM_LINES = [
   String.raw`\S{1,200}\.go:\d+:\d+: |\S{1,200}\.rb:\d+:in .{1,300}Error\)$|thread '.{1,100}panicked`,
   String.raw`\S{1,200}: No module named |g?make(?:\[\d+\])?: \*\*\* |curl: \(\d+\) |ssh: |Can't locate `,
   String.raw`(?:\S{1,100}: )?Permission denied|.{0,100}Segmentation fault|Killed$|BUILD FAIL|Command timed out|hint: See PEP 668`,
+  '(?:={1,80} )?no tests ran in |No tests found',
 ];
 /** The look-ahead turns away indented and numbered lines, the bulk of most outputs, at one glance. */
 const ERROR_LINE = new RegExp(

@@ -12,7 +12,7 @@ const VOLATILE_SHAPES = [
 ];
 const VOLATILE = new RegExp(String.raw`\d(?:${VOLATILE_SHAPES.join('|')})`, 'g');
 
-/** Ids may start with a letter, so they have a pattern of their own, which a cheap hint guards. */
+/** Ids may start with a letter, so they have a pattern of their own, which cheap hints guard. */
 const ID_SHAPES = [
   String.raw`[\da-f]{8}-[\da-f]{4}-[\da-f]{4}-[\da-f]{4}-[\da-f]{12}`,
   String.raw`(?=\d{0,63}[a-f])(?=[a-f]{0,63}\d)[\da-f]{12,64}\b`,
@@ -21,7 +21,7 @@ const ID_SHAPES = [
   String.raw`tmp(?:/tmp|\.)\w{6,12}`,
 ];
 const ID = new RegExp(String.raw`\b(?:${ID_SHAPES.join('|')})`, 'g');
-const ID_HINT = /[\da-f]{8}|[Ii][Dd]"?[ :=]|req[_-]|tmp[/.]/;
+const ID_HINTS = [/\d(?:[\da-f]{4}|(?<=[a-f]{4}\d))/, /[Ii][Dd]"?[ :=]|req[_-]|tmp[/.]/];
 
 /** Where in a file an error is, which moves as the agent edits above it. */
 const POSITION = /(?<=\.[a-z]{1,6})(?::\d+){1,2}|\(\d+,\d+\)|\bline \d+/g;
@@ -31,7 +31,7 @@ const LONGEST_SORTED = 4000;
 export function steadyDigest(text: string): string {
   const json = text.length > LONGEST_SORTED ? text : decodeJson(text);
   const sorted = typeof json === 'string' ? json : canonical(json);
-  const anonymous = ID_HINT.test(sorted) ? sorted.replace(ID, '#') : sorted;
+  const anonymous = ID_HINTS.some((hint) => hint.test(sorted)) ? sorted.replace(ID, '#') : sorted;
   return digestOf(anonymous.replace(VOLATILE, '#').trim());
 }
 

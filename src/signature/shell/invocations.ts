@@ -29,6 +29,7 @@ export interface Invocation extends Plumbing {
 
 /** More than any real command holds. The parser's cost past them is not worth paying. */
 const LONGEST_SOURCE = 200_000;
+const ALWAYS_PARSED = 2000;
 const MOST_INVOCATIONS = 300;
 const DEEPEST = 40;
 /** A substitution is parsed anew at each level, so it counts as many. */
@@ -36,6 +37,7 @@ const SUBSTITUTION_DEPTH = 8;
 const LONGEST_SUBSTITUTION = 10_000;
 
 const SUBSTITUTION = /\$\(|`|<\(/;
+const OPENING = /[$<>][({]/g;
 const STANDARD_OUTPUT = 1;
 
 function redirected(plumbing: Plumbing, redirects: readonly Redirection[]): Plumbing {
@@ -102,10 +104,17 @@ function collect(node: SyntaxNode, plumbing: Plumbing, found: Invocation[], dept
   }
 }
 
+/** The parser rereads the rest of the text for each open substitution, so the more of them, the less text. */
+function affordablePart(source: string): string {
+  if (source.length <= ALWAYS_PARSED) return source;
+  const openings = source.slice(0, LONGEST_SOURCE).match(OPENING)?.length ?? 0;
+  return source.slice(0, Math.max(ALWAYS_PARSED, LONGEST_SOURCE / (1 + openings / 8)));
+}
+
 /** Every program that a command line runs, in order. Cut or faulty text gives what can be made out. */
 export function invocationsOf(source: string, plumbing: Plumbing = {}): Invocation[] {
   const found: Invocation[] = [];
-  collect(parse(source.slice(0, LONGEST_SOURCE)), plumbing, found, 0);
+  collect(parse(affordablePart(source)), plumbing, found, 0);
   return found;
 }
 

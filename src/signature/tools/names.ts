@@ -16,7 +16,7 @@ const KNOWN_TOOLS = meanings<ToolKind>({
   search_repo: `grep glob ls find rg ripgrep tree searchfor codesearch directorytree searchcode semanticsearch
     filelevel irrelevantfolders relatedelements editlocations localize resolvegitrepositorypath
     listgitrepositories lsp`,
-  read_file: `read view cat open image viewimage notebookread identifycode clarifycodechange requestmorecontext
+  read_file: `read view cat open image viewimage notebookread identify identifycode clarifycodechange requestmorecontext
     viewcode goto scrollup scrolldown`,
   browse: 'get post fetch web websearch webfetch googlesearch browser browse visitpage finderpage',
   edit: `edit multiedit multipatch replace strreplace searchreplace stringreplace overwrite notebookedit editcode
@@ -63,6 +63,7 @@ const VERBS = meanings<ToolKind>({
   wait: 'wait sleep poll await',
   delegate: 'spawn dispatch transfer',
   think: 'plan',
+  other: 'submit',
 });
 
 /** A tool's name without its server's: `mcp__files__read`, `files.read` and `files-read_file` lose `files`. */
