@@ -138,6 +138,7 @@ const COMMANDS = {
     'pnpm typecheck',
     'yarn type-check',
     'yarn eslint src',
+    'npx eslint@8 .',
     'node --check app.js',
     'bash -n deploy.sh',
     'php -l index.php',

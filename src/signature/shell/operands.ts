@@ -4,14 +4,14 @@ const NO_OPTIONS: ReadonlySet<string> = new Set<string>();
 const PLAIN_PATH = /^[\p{L}\p{N}_./~@+][\p{L}\p{N}_./@+ -]*$/u;
 
 const VERSIONED = /^(python|pip|pypy|ruby|php|perl|lua|gcc|g\+\+|clang|pytest)-?[\d.]+$/;
-const PLATFORM = /^\w+(?:-\w+)?-(?:linux-\w+|none-eabi|elf|mingw32)-|\.(?:exe|cmd|bat)$/g;
+const DECORATION = /^\w+(?:-\w+)?-(?:linux-\w+|none-eabi|elf|mingw32)-|\.(?:exe|cmd|bat)$|(?<=\w)@[\w.^~]+$/g;
 const PYTHON_VARIABLE = /^\$\{?PY\w*\}?$/i;
 
 /** A program's name without folder, version or platform: `/usr/bin/python3.11` is `python`. */
 export function programOf(word: string): string {
   if (/^[a-z]{1,30}$/.test(word)) return word;
   if (PYTHON_VARIABLE.test(word)) return 'python';
-  return baseName(word).slice(0, 60).replace(PLATFORM, '').replace(VERSIONED, '$1');
+  return baseName(word).slice(0, 60).replace(DECORATION, '').replace(VERSIONED, '$1');
 }
 
 /** Whether any of the words matches. */
