@@ -20,13 +20,13 @@ function withPlainLayout(text: string): string {
 }
 
 /** The YAML document in a file. An error names the place but quotes nothing, since a line may hold a secret. */
-export async function readYaml(path: string, what: string): Promise<unknown> {
+async function readYaml(path: string): Promise<unknown> {
   const { parse } = await import('yaml');
   try {
     return parse(withPlainLayout(textOf(await readFile(path), 'it')), { merge: true });
   } catch (cause) {
     const [reason] = messageOf(cause).split(':\n', 1);
-    throw new Refusal('invalid', `cannot read ${what} ${path}: ${reason}`, { cause });
+    throw new Refusal('invalid', `cannot read the configuration ${path}: ${reason}`, { cause });
   }
 }
 
@@ -53,7 +53,7 @@ function respell(document: unknown): void {
 /** The YAML configuration at `path`, or the defaults. */
 export async function readConfig(path: string | undefined): Promise<Config> {
   if (path === undefined) return parseConfig();
-  const document = await readYaml(path, 'the configuration');
+  const document = await readYaml(path);
   respell(document);
   const config = parseConfig(document, path);
   compileJudging(config);
