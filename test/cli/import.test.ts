@@ -50,7 +50,11 @@ test('importing twice changes nothing, and a different run with a stored id is k
 test('a log that is still being written merges with the watched session, and is completed later', async () => {
   const service = await startService();
   const hook = { session_id: 's1', hook_event_name: 'PostToolUse', tool_name: 'Bash', tool_use_id: 'a' };
-  await service.post('/hooks/claude-code', { ...hook, tool_input: { command: 'ls' }, tool_response: { stdout: 'x' } });
+  await service.post('/hooks/claude-code', {
+    ...hook,
+    tool_input: { command: 'ls' },
+    tool_response: { stdout: 'x' },
+  });
   const log = jsonLines(
     claude.prompt(0, 'Fix the cart'),
     claude.reply(1, 'r1', claude.use('a', 'ls')),
@@ -67,7 +71,11 @@ test('a log that is still being written merges with the watched session, and is 
   writeFileSync(join(home, name), log);
   await importLogs();
   const failures = [{ failed: false }, { failed: true }];
-  expect(await service.run('s1')).toMatchObject({ tokens_in: 200, task_text: 'Fix the cart', verdicts: failures });
+  expect(await service.run('s1')).toMatchObject({
+    tokens_in: 200,
+    task_text: 'Fix the cart',
+    verdicts: failures,
+  });
 });
 
 test('a folder without runs is an error', async () => {
@@ -97,7 +105,9 @@ test('outcomes come by run, table, commit and Harbor trial', async () => {
 
   expect(await outcome('a', 'fail')).toMatchObject({ code: 0, labelled: 1 });
   expect(await outcome('a.csv', 'result.json')).toMatchObject({ code: 1, labelled: 2, waiting: 1 });
-  expect(await outcome('pass', '--repository', 'acme/shop', '--commit', 'abc')).toMatchObject({ labelled: 1 });
+  expect(await outcome('pass', '--repository', 'acme/shop', '--commit', 'abc')).toMatchObject({
+    labelled: 1,
+  });
   expect(await outcome('pass')).toMatchObject({ code: 1, stderr: expect.stringContaining('--commit') });
   const stored = await Promise.all(runs.map(({ run_id }) => service.run(run_id)));
   expect(stored.map((each) => each.outcome ?? null)).toEqual([0, 0.5, 1, null, null, 1]);

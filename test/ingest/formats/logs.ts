@@ -13,10 +13,16 @@ const claudeLine = (type, seconds, message, more) => ({
 
 /** The lines of a Claude Code log. */
 export const claude = {
-  prompt: (seconds, content, more = {}) => claudeLine('user', seconds, { content }, { uuid: `u${seconds}`, ...more }),
+  prompt: (seconds, content, more = {}) =>
+    claudeLine('user', seconds, { content }, { uuid: `u${seconds}`, ...more }),
   reply: (seconds, requestId, block, more = {}) => {
     const usage = { input_tokens: 10, cache_read_input_tokens: 90, output_tokens: 5 };
-    return claudeLine('assistant', seconds, { model: 'sonnet', usage, content: [block] }, { requestId, ...more });
+    return claudeLine(
+      'assistant',
+      seconds,
+      { model: 'sonnet', usage, content: [block] },
+      { requestId, ...more },
+    );
   },
   use: (id, command) => ({ type: 'tool_use', id, name: 'Bash', input: { command } }),
   result: (seconds, tool_use_id, content, is_error = false) =>

@@ -34,22 +34,30 @@ test.each(expected)('%s has the expected calls', async (name, want) => {
   }
 });
 
-test.each(expected.filter(([name]) => name.startsWith('agentless')))('%s has the expected records', async (name, want) => {
-  const { value: [claim] } = await readEvents([shared('native', name)]).next();
-  const counted = ['attempts', 'prompts', 'api_requests', 'api_responses'];
-  expect(claim.info.attributes).toEqual(Object.fromEntries(counted.map((key) => [key, String(want[key])])));
-});
+test.each(expected.filter(([name]) => name.startsWith('agentless')))(
+  '%s has the expected records',
+  async (name, want) => {
+    const {
+      value: [claim],
+    } = await readEvents([shared('native', name)]).next();
+    const counted = ['attempts', 'prompts', 'api_requests', 'api_responses'];
+    expect(claim.info.attributes).toEqual(Object.fromEntries(counted.map((key) => [key, String(want[key])])));
+  },
+);
 
-test.each(['full', 'none'])('with content %s, exported logs import to the same runs and verdicts', async (content) => {
-  const config = parseConfig({ content });
-  const engine = createEngine(await readModelFile(starterModelPath()), config);
-  const runs = await loadRuns([shared('native')], config);
-  const again = await load({ 'export.jsonl': jsonLines(...runs.map(recordOfRun)) }, { content });
-  expect(again.problems).toEqual([]);
-  expect(again.runs).toEqual(runs);
-  const judged = (all) => all.map((run) => replayRun(engine, run).verdicts);
-  expect(judged(again.runs)).toEqual(judged(runs));
-});
+test.each(['full', 'none'])(
+  'with content %s, exported logs import to the same runs and verdicts',
+  async (content) => {
+    const config = parseConfig({ content });
+    const engine = createEngine(await readModelFile(starterModelPath()), config);
+    const runs = await loadRuns([shared('native')], config);
+    const again = await load({ 'export.jsonl': jsonLines(...runs.map(recordOfRun)) }, { content });
+    expect(again.problems).toEqual([]);
+    expect(again.runs).toEqual(runs);
+    const judged = (all) => all.map((run) => replayRun(engine, run).verdicts);
+    expect(judged(again.runs)).toEqual(judged(runs));
+  },
+);
 
 test.each([
   ['sb-cli.report.json', 371, 129, 0],

@@ -31,8 +31,24 @@ test.each([
 });
 
 test('null is absent, unknown fields are ignored, and numbers and objects may stand for text', async () => {
-  const step = { id: 7, tool: 'query', args: null, output: { rows: 2 }, lane: 1, turn: 2, exit_code: '3', x: 1 };
-  const record = { run_id: 12, task_id: 4, agent: null, outcome: true, attributes: { n: 1, gone: null }, y: 1 };
+  const step = {
+    id: 7,
+    tool: 'query',
+    args: null,
+    output: { rows: 2 },
+    lane: 1,
+    turn: 2,
+    exit_code: '3',
+    x: 1,
+  };
+  const record = {
+    run_id: 12,
+    task_id: 4,
+    agent: null,
+    outcome: true,
+    attributes: { n: 1, gone: null },
+    y: 1,
+  };
   const { run } = await load({ 'a.jsonl': jsonLines({ ...record, steps: [step] }) });
   expect(run).toMatchObject({ run_id: '12', task_id: '4', agent: 'unknown', outcome: 1 });
   expect(run.attributes).toEqual({ n: '1' });
@@ -46,7 +62,8 @@ test('times are ISO 8601 or epoch counts in any unit, and UTC without a zone', (
   for (const value of [...written, time / 1e3, time, String(time), time * 1e3, time * 1e6]) {
     expect(readTime(value)).toBe(time);
   }
-  for (const value of ['01/02/2027', 'run 5', '2027-13-01', -1, 1e30]) expect(readTime(value)).toBeUndefined();
+  for (const value of ['01/02/2027', 'run 5', '2027-13-01', -1, 1e30])
+    expect(readTime(value)).toBeUndefined();
 });
 
 test("steps keep the file's order and number, whatever their ids and times", async () => {
@@ -63,7 +80,10 @@ test("steps keep the file's order and number, whatever their ids and times", asy
 test('a bad line is reported by place, quotes nothing, and stops nothing else', async () => {
   const lines = ['{"run_id":"cut","steps":[', '{"run_id":"c","steps":[{}]}', '{"key": hunter2}', '42'];
   const latin = Buffer.from(jsonLines({ ...first, run_id: 'd' }), 'latin1');
-  const read = await load({ 'a.jsonl': Buffer.concat([Buffer.from(`${lines.join('\n')}\n${clean}`)]), 'b.jsonl': latin });
+  const read = await load({
+    'a.jsonl': Buffer.concat([Buffer.from(`${lines.join('\n')}\n${clean}`)]),
+    'b.jsonl': latin,
+  });
   expect(idsOf(read)).toEqual(['a', 'b']);
   expect(read.problems.map(({ path, line, message }) => `${path}:${line} ${message}`)).toEqual([
     'a.jsonl:1 the JSON is cut short',
@@ -94,7 +114,10 @@ test('different runs with one id stay apart, and accounts of one run merge', asy
   const longer = { ...first, steps: [...first.steps, bash('git diff')] };
   const other = { ...first, steps: [bash('ls'), bash('make')] };
   const { runs, problems } = await load({ 'a.jsonl': jsonLines(first, other, longer, other) });
-  expect(runs.map((run) => [run.run_id, run.steps.length])).toEqual([['a', 3], ['a~2', 2]]);
+  expect(runs.map((run) => [run.run_id, run.steps.length])).toEqual([
+    ['a', 3],
+    ['a~2', 2],
+  ]);
   expect(problems[0]).toMatchObject({ line: 2, message: expect.stringContaining('a~2') });
 });
 

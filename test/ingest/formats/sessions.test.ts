@@ -22,7 +22,14 @@ test('Claude Code: a reply is paid for once, prompts start turns, and a subagent
   });
   expect(problems).toEqual([]);
   expect(runs).toMatchObject([
-    { run_id: 's1', agent: 'claude-code', model: 'sonnet', task_text: 'Fix the cart', tokens_in: 300, tokens_out: 15 },
+    {
+      run_id: 's1',
+      agent: 'claude-code',
+      model: 'sonnet',
+      task_text: 'Fix the cart',
+      tokens_in: 300,
+      tokens_out: 15,
+    },
   ]);
   expect(runs[0].attributes).toEqual({ version: '2.1.0', branch: 'fix-cart' });
   expect(runs[0].steps).toMatchObject([
@@ -35,9 +42,17 @@ test('Claude Code: a reply is paid for once, prompts start turns, and a subagent
 
 const line = (seconds, type, payload) => ({ timestamp: at(seconds), type, payload });
 const exec = (seconds, call_id, cmd) =>
-  line(seconds, 'response_item', { type: 'function_call', name: 'exec_command', call_id, arguments: JSON.stringify({ cmd }) });
+  line(seconds, 'response_item', {
+    type: 'function_call',
+    name: 'exec_command',
+    call_id,
+    arguments: JSON.stringify({ cmd }),
+  });
 const tokens = (seconds, total_tokens) => {
-  const info = { last_token_usage: { input_tokens: 100, output_tokens: 1 }, total_token_usage: { total_tokens } };
+  const info = {
+    last_token_usage: { input_tokens: 100, output_tokens: 1 },
+    total_token_usage: { total_tokens },
+  };
   return line(seconds, 'event_msg', { type: 'token_count', info });
 };
 
@@ -63,7 +78,9 @@ test("Codex: repeated counts and a fork's inherited history count once", async (
       tokens(12, 202),
     ),
   });
-  expect(runs).toMatchObject([{ run_id: '01', tokens_in: 200, attributes: { branch: 'main', commit: 'abc' } }]);
+  expect(runs).toMatchObject([
+    { run_id: '01', tokens_in: 200, attributes: { branch: 'main', commit: 'abc' } },
+  ]);
   expect(runs[0].steps).toMatchObject([
     { id: 'a', lane: undefined, exit_code: 2, tokens_in: 100, text: { output: 'no rule' } },
     { id: 'b', lane: expect.any(String), tokens_in: 100 },
@@ -72,7 +89,9 @@ test("Codex: repeated counts and a fork's inherited history count once", async (
 
 test('Codex: the first releases wrote bare items', async () => {
   const call = { type: 'local_shell_call', call_id: 'a', action: { command: ['ls'] } };
-  const { run } = await load({ 'a.jsonl': jsonLines({ id: 's', timestamp: at(0), instructions: null }, call) });
+  const { run } = await load({
+    'a.jsonl': jsonLines({ id: 's', timestamp: at(0), instructions: null }, call),
+  });
   expect(run).toMatchObject({ run_id: 's', steps: [{ tool: 'local_shell_call', time: Date.parse(at(0)) }] });
 });
 
@@ -83,7 +102,12 @@ test("Gemini CLI: a message's last line wins, and a subagent's log joins its par
   const call = { id: 'a', name: 'run_shell_command', args: { command: 'pytest' }, status: 'success', result };
   const nested = { id: 'm2', type: 'gemini', timestamp: at(2), toolCalls: [{ id: 'b', name: 'glob' }] };
   const { runs } = await load({
-    'chats/session.jsonl': jsonLines({ sessionId, projectHash: 'p' }, reply, { $set: {} }, { ...reply, toolCalls: [call] }),
+    'chats/session.jsonl': jsonLines(
+      { sessionId, projectHash: 'p' },
+      reply,
+      { $set: {} },
+      { ...reply, toolCalls: [call] },
+    ),
     [`chats/${sessionId}/x.json`]: { sessionId: 'x', projectHash: 'p', kind: 'subagent', messages: [nested] },
   });
   expect(runs).toMatchObject([{ run_id: sessionId, tokens_in: 50, tokens_out: 5 }]);
@@ -91,9 +115,23 @@ test("Gemini CLI: a message's last line wins, and a subagent's log joins its par
 });
 
 test('OpenCode: calls that share an id stay two', async () => {
-  const tool = (state) => ({ type: 'tool', tool: 'bash', callID: 'call_0', state: { input: { command: 'make' }, ...state } });
-  const spent = { type: 'step-finish', id: 'p1', cost: 0.1, tokens: { input: 1, output: 2, cache: { read: 9 } } };
-  const parts = [tool({ status: 'completed', output: 'no', metadata: { exit: 2 } }), tool({ status: 'error', error: 'bad' }), spent];
+  const tool = (state) => ({
+    type: 'tool',
+    tool: 'bash',
+    callID: 'call_0',
+    state: { input: { command: 'make' }, ...state },
+  });
+  const spent = {
+    type: 'step-finish',
+    id: 'p1',
+    cost: 0.1,
+    tokens: { input: 1, output: 2, cache: { read: 9 } },
+  };
+  const parts = [
+    tool({ status: 'completed', output: 'no', metadata: { exit: 2 } }),
+    tool({ status: 'error', error: 'bad' }),
+    spent,
+  ];
   const messages = [{ info: { role: 'assistant', modelID: 'glm', time: { created: at(1) } }, parts }];
   const { run } = await load({ 'a.json': { info: { id: 'ses_1', time: { created: at(0) } }, messages } });
   expect(run).toMatchObject({ run_id: 'ses_1', model: 'glm', tokens_in: 10, cost_usd: 0.1 });

@@ -26,7 +26,8 @@ test('mini-swe-agent 1: a reply with two commands ran neither', async () => {
 
 test('mini-swe-agent 2: results find their calls, and a reply is paid for once', async () => {
   const actions = ['a', 'b'].map((id) => ({ command: `cat ${id}`, tool_call_id: id }));
-  const result = (id, returncode) => says('tool', '', { tool_call_id: id, extra: { raw_output: id, returncode } });
+  const result = (id, returncode) =>
+    says('tool', '', { tool_call_id: id, extra: { raw_output: id, returncode } });
   const extra = { actions, cost: 0.5, response: { usage: { prompt_tokens: 10, completion_tokens: 2 } } };
   const messages = [says('assistant', null, { extra }), result('b', 1), result('a', 0)];
   const { run } = await load({ 'a.json': { trajectory_format: 'mini-swe-agent-1.1', messages } });
@@ -49,7 +50,8 @@ test('SWE-agent: an action is the function call behind it, or else a command', a
 });
 
 test("OpenHands: the logs of a run's requests are one run", async () => {
-  const asked = (command) => says('assistant', `<function=execute_bash>\n<parameter=command>${command}</parameter>`);
+  const asked = (command) =>
+    says('assistant', `<function=execute_bash>\n<parameter=command>${command}</parameter>`);
   const seen = says('user', 'EXECUTION RESULT of [execute_bash]:\nno\n[Command finished with exit code 2]');
   const request = (messages, message) => ({ messages, response: { choices: [{ message }] } });
   const { runs, problems } = await load({
@@ -62,40 +64,69 @@ test("OpenHands: the logs of a run's requests are one run", async () => {
 });
 
 test("OpenHands: an evaluation's output has a run a line", async () => {
-  const model_response = { choices: [{ message: says('assistant', '', calls('execute_bash', { command: 'ls' })) }] };
+  const model_response = {
+    choices: [{ message: says('assistant', '', calls('execute_bash', { command: 'ls' })) }],
+  };
   const tool_call_metadata = { tool_call_id: 'c1', model_response };
   const history = [
     { source: 'user', action: 'message', message: 'Fix it' },
     { source: 'agent', action: 'run', args: { command: 'ls', thought: 'Look' }, tool_call_metadata },
     { source: 'agent', observation: 'run', content: 'a.py', extras: { exit_code: 0 }, tool_call_metadata },
   ];
-  const { run } = await load({ 'output.jsonl': jsonLines({ instance_id: TASK, history, report: { resolved: true } }) });
+  const { run } = await load({
+    'output.jsonl': jsonLines({ instance_id: TASK, history, report: { resolved: true } }),
+  });
   expect(run).toMatchObject({ task_id: TASK, outcome: 1, task_text: 'Fix it' });
   expect(run.steps).toMatchObject([{ tool: 'execute_bash', exit_code: 0, text: { output: 'a.py' } }]);
 });
 
 test('a search tree has each action once, and a lane for each further branch', async () => {
-  const act = (action, ...children) => says('assistant', '', { action, children: [says('user', action, { children })] });
-  const root = says('system', '', { children: [act('open a.py', act('edit 1:2', act('submit')), act('edit 3:4'))] });
+  const act = (action, ...children) =>
+    says('assistant', '', { action, children: [says('user', action, { children })] });
+  const root = says('system', '', {
+    children: [act('open a.py', act('edit 1:2', act('submit')), act('edit 3:4'))],
+  });
   const dars = (await load({ 'tree.root': { root } })).run;
   expect(outputsOf(dars)).toEqual(['open a.py', 'edit 1:2', 'submit', 'edit 3:4']);
   expect(fieldOf(dars, 'lane')).toEqual([undefined, undefined, undefined, 'branch 2']);
 
-  const node = (node_id, parent_id) => ({ node_id, parent_id, action_steps: [{ action: { action_args_class: 'm.ViewCodeArgs' } }] });
-  const moatless = (await load({ 'a.json': { nodes: [{ node_id: 0 }, node(1, 0), node(2, 0), node(3, 2)] } })).run;
+  const node = (node_id, parent_id) => ({
+    node_id,
+    parent_id,
+    action_steps: [{ action: { action_args_class: 'm.ViewCodeArgs' } }],
+  });
+  const moatless = (await load({ 'a.json': { nodes: [{ node_id: 0 }, node(1, 0), node(2, 0), node(3, 2)] } }))
+    .run;
   expect(fieldOf(moatless, 'lane')).toEqual([undefined, 'branch 2', 'branch 2']);
 });
 
 test('Moatless: a state that had to try again has a failed step', async () => {
-  const actions = [{ action: { scratch_pad: 'Hmm' }, retry_message: 'No query' }, { action: { query: 'cart' } }];
+  const actions = [
+    { action: { scratch_pad: 'Hmm' }, retry_message: 'No query' },
+    { action: { query: 'cart' } },
+  ];
   const { run } = await load({ 'a.json': { name: 'Loop', transitions: [{ name: 'SearchCode', actions }] } });
-  expect(run.steps).toMatchObject([{ tool: 'SearchCode', failed: true, text: { thought: 'Hmm' } }, { failed: undefined }]);
+  expect(run.steps).toMatchObject([
+    { tool: 'SearchCode', failed: true, text: { thought: 'Hmm' } },
+    { failed: undefined },
+  ]);
 });
 
 test('tau-bench: speech is no call, and a bad episode stops no other', async () => {
-  const action = (name) => says('assistant', `Thought: so\nAction:\n${JSON.stringify({ name, arguments: {} })}`);
-  const traj = [action('respond'), says('user', 'Yes'), action('cancel'), says('user', 'API output: Error: no')];
-  const { run, problems } = await load({ 'a.json': [{ task_id: 1, traj: 5 }, { task_id: 2, reward: 0, traj }] });
+  const action = (name) =>
+    says('assistant', `Thought: so\nAction:\n${JSON.stringify({ name, arguments: {} })}`);
+  const traj = [
+    action('respond'),
+    says('user', 'Yes'),
+    action('cancel'),
+    says('user', 'API output: Error: no'),
+  ];
+  const { run, problems } = await load({
+    'a.json': [
+      { task_id: 1, traj: 5 },
+      { task_id: 2, reward: 0, traj },
+    ],
+  });
   expect(run).toMatchObject({ task_id: '2', outcome: 0, steps: [{ tool: 'cancel', failed: true }] });
   expect(problems).toMatchObject([{ message: expect.stringMatching(/^entry 1: .*traj/) }]);
 });
@@ -107,20 +138,40 @@ test("tau2: the simulated user's calls are not the agent's", async () => {
     says('user', null, { tool_calls: [{ id: 'a', name: 'reboot' }] }),
     says('tool', 'done', { id: 'a', requestor: 'user', error: false }),
   ];
-  const { run } = await load({ 'a.json': { info: {}, simulations: [{ id: 's', messages, reward_info: { reward: 1 } }] } });
-  expect(run).toMatchObject({ run_id: 's', outcome: 1, steps: [{ failed: true, text: { output: 'unknown' } }] });
+  const { run } = await load({
+    'a.json': { info: {}, simulations: [{ id: 's', messages, reward_info: { reward: 1 } }] },
+  });
+  expect(run).toMatchObject({
+    run_id: 's',
+    outcome: 1,
+    steps: [{ failed: true, text: { output: 'unknown' } }],
+  });
 });
 
 test('ATIF: one screen is shared out, and the Harbor trial around gives task and outcome', async () => {
-  const typed = ['ls\n', 'pytest\n'].map((keystrokes) => ({ function_name: 'bash_command', arguments: { keystrokes } }));
-  const observation = { results: [{ content: 'root@box:/app# ls\na.py\nroot@box:/app# pytest\n1 failed\n' }] };
+  const typed = ['ls\n', 'pytest\n'].map((keystrokes) => ({
+    function_name: 'bash_command',
+    arguments: { keystrokes },
+  }));
+  const observation = {
+    results: [{ content: 'root@box:/app# ls\na.py\nroot@box:/app# pytest\n1 failed\n' }],
+  };
   const steps = [
     { source: 'user', timestamp: '2027-01-02T23:59:58Z', message: 'Fix it' },
     { source: 'agent', timestamp: '00:00:03', tool_calls: typed, observation },
   ];
   const { run } = await load({
-    'fix__a1/agent/trajectory.json': { schema_version: 'ATIF-v1.5', session_id: 's', agent: { name: 'term' }, steps },
-    'fix__a1/result.json': { trial_name: 'fix__a1', task_name: 'fix', verifier_result: { rewards: { reward: 1 } } },
+    'fix__a1/agent/trajectory.json': {
+      schema_version: 'ATIF-v1.5',
+      session_id: 's',
+      agent: { name: 'term' },
+      steps,
+    },
+    'fix__a1/result.json': {
+      trial_name: 'fix__a1',
+      task_name: 'fix',
+      verifier_result: { rewards: { reward: 1 } },
+    },
   });
   expect(outputsOf(run)).toEqual(['a.py\n', '1 failed\n']);
   expect(run).toMatchObject({ agent: 'term', task_id: 'fix', outcome: 1, attributes: { trial: 'fix__a1' } });
@@ -139,7 +190,9 @@ const TOOL = { 'gen_ai.operation.name': 'execute_tool', 'gen_ai.tool.name': 'gre
 
 test('OTLP: a span joins the run that a later line names, or else its trace is the run', async () => {
   const tool = request(span('1', TOOL, { parentSpanId: '2'.repeat(16) }));
-  const agent = request(span('2', { 'gen_ai.operation.name': 'invoke_agent', 'gen_ai.conversation.id': 'talk' }));
+  const agent = request(
+    span('2', { 'gen_ai.operation.name': 'invoke_agent', 'gen_ai.conversation.id': 'talk' }),
+  );
   expect((await load({ 'a.jsonl': jsonLines(tool, agent) })).runs).toMatchObject([{ run_id: 'talk' }]);
   expect((await load({ 'a.json': tool })).runs).toMatchObject([{ run_id: 'ab'.repeat(16) }]);
 });

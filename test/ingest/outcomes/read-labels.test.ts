@@ -25,13 +25,21 @@ test('a doubtful row is reported by line, and the others are taken', async () =>
   const rows = ['a,1', 'b,85', 'c,0,5', '1.23E+15,1', ',1', 'd,', 'e,1', 'e,0', 'a,pass'];
   const { outcomes, problems, ungraded } = await read(`run_id,outcome\n${rows.join('\n')}`);
   expect({ outcomes, ungraded }).toEqual({ outcomes: { a: 1 }, ungraded: 1 });
-  const causes = [/^3: "85" is no outcome/, /^4: .*more cells/, /^5: .*rounded/, /^6: .*no run/, /^9: .*:8: .*neither/];
+  const causes = [
+    /^3: "85" is no outcome/,
+    /^4: .*more cells/,
+    /^5: .*rounded/,
+    /^6: .*no run/,
+    /^9: .*:8: .*neither/,
+  ];
   expect(problems).toEqual(causes.map((cause) => expect.stringMatching(cause)));
 });
 
 test('a table without a header, or with two outcome columns, is refused', async () => {
   expect((await read('a,1\nb,0\n')).problems).toEqual([expect.stringContaining('header')]);
-  expect((await read('run,outcome,Outcome\na,1,0')).problems).toEqual([expect.stringContaining('two columns')]);
+  expect((await read('run,outcome,Outcome\na,1,0')).problems).toEqual([
+    expect.stringContaining('two columns'),
+  ]);
 });
 
 test('rows by task or commit take the scope where they say nothing', async () => {
@@ -43,7 +51,13 @@ test('rows by task or commit take the scope where they say nothing', async () =>
 });
 
 test("SWE-bench: the harness's errors are no failures", async () => {
-  const report = { resolved_ids: ['a'], unresolved_ids: ['b'], empty_patch_ids: ['c'], error_ids: ['d'], incomplete_ids: ['e'] };
+  const report = {
+    resolved_ids: ['a'],
+    unresolved_ids: ['b'],
+    empty_patch_ids: ['c'],
+    error_ids: ['d'],
+    incomplete_ids: ['e'],
+  };
   const { outcomes, ungraded } = await read(report);
   expect({ outcomes, ungraded }).toEqual({ outcomes: { a: 1, b: 0, c: 0 }, ungraded: 1 });
 });
@@ -63,7 +77,9 @@ test("SWE-bench: an instance's report is named inside or by its folder", async (
 test("Harbor: a job's folder gives each trial once", async () => {
   const trial = (trial_name, verifier_result) => ({ trial_name, task_name: 'fix-the-cart', verifier_result });
   const folder = folderOf({
-    'result.json': { stats: { evals: { e: { reward_stats: { reward: { '1.0': ['fix__a'], '0.0': ['fix__b'] } } } } } },
+    'result.json': {
+      stats: { evals: { e: { reward_stats: { reward: { '1.0': ['fix__a'], '0.0': ['fix__b'] } } } } },
+    },
     'fix__a/result.json': trial('fix__a', { rewards: { reward: 1, speed: 7 } }),
     'fix__c/result.json': trial('fix__c', null),
     'fix__c/config.json': '{',
