@@ -23,6 +23,8 @@ interface Provenance {
   output_cut?: boolean;
   /** It adds to another report's call, and is no step by itself. Its tool may be empty. */
   supplement?: boolean;
+  /** A span or log that was read from a file, and so is history. */
+  imported?: boolean;
 }
 
 /** What one source said of one call, as a reader found it. */

@@ -145,7 +145,9 @@ export class Advance {
     }
 
     // Imported runs are history: nobody is woken for them, and no agent waits for advice.
-    const live = this.#events.some((event) => event.kind === 'call' && event.source !== 'file');
+    const live = this.#events.some(
+      (event) => event.kind === 'call' && event.source !== 'file' && !event.imported,
+    );
     const news = live ? revised.news : [];
     this.#heedSignals(news, withdrawn);
 

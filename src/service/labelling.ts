@@ -2,6 +2,7 @@ import type { Address, Event, InfoClaim, OutcomeLabel, RawEvent } from '../domai
 import { matchesFilter, type RunFilter } from '../domain/filter.ts';
 import type { Label, Labelling } from '../domain/label.ts';
 import { Refusal } from '../domain/refusal.ts';
+import { isSameRepository } from '../domain/repository.ts';
 import type { RunSummary } from '../domain/run.ts';
 import { runsOfTrial } from '../ingest/outcomes/trials.ts';
 import { createPreparer } from '../ingest/prepare.ts';
@@ -14,14 +15,18 @@ export function outcomeEvent(run_id: string, outcome: number): Address & Outcome
   return { kind: 'outcome', run_id, outcome, time: Date.now() };
 }
 
+/** All that a label asks of a run but its repository, which has many spellings. */
 function filterOf({ task_id, agent, model, attributes }: Label): RunFilter {
+  const { repository: _, ...exact } = attributes ?? {};
   const only = (value?: string): string[] | undefined => (value === undefined ? undefined : [value]);
-  const attribute = Object.entries(attributes ?? {}).map(([name, value]) => `${name}=${value}`);
+  const attribute = Object.entries(exact).map(([name, value]) => `${name}=${value}`);
   return { task: only(task_id), agent: only(agent), model: only(model), attribute };
 }
 
 export function labelFits(label: Label, run: RunSummary): boolean {
-  return matchesFilter(run, filterOf(label));
+  const wanted = label.attributes?.repository;
+  const there = wanted === undefined || isSameRepository(wanted, run.attributes.repository ?? '');
+  return there && matchesFilter(run, filterOf(label));
 }
 
 /** A benchmark grades one agent's attempt, so its verdict must not spread to others who tried the task. */
@@ -39,10 +44,12 @@ function refuseAmbiguity(label: Label, runs: readonly RunSummary[]): void {
 }
 
 async function runsFor(db: Database, label: Label, all: readonly Label[]): Promise<RunSummary[]> {
-  const runs = await findRuns(db, filterOf(label));
+  const fitting = async (wanted: Label): Promise<RunSummary[]> =>
+    (await findRuns(db, filterOf(wanted))).filter((run) => labelFits(wanted, run));
+  const runs = await fitting(label);
   const { trial, ...attributes } = label.attributes ?? {};
   if (runs.length > 0 || trial === undefined) return runs;
-  return runsOfTrial(label, await findRuns(db, filterOf({ ...label, attributes })), all);
+  return runsOfTrial(label, await fitting({ ...label, attributes }), all);
 }
 
 type Prepare = (raw: readonly RawEvent[]) => Event[];

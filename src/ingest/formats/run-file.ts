@@ -12,9 +12,12 @@ const POSITION_DIGITS = String(LIMITS.steps_per_run).length;
 /** An id for each step: its own where that is new, else one made from its position, which sorts in order. */
 export function stepIds(steps: readonly StepRecord[]): string[] {
   const declared = new Set(steps.map((step) => step.id));
+  const unused = new Set(declared);
   return steps.map(({ id }, position) => {
-    if (id !== undefined && declared.delete(id)) return id;
-    return `step-${String(position).padStart(POSITION_DIGITS, '0')}`;
+    if (id !== undefined && unused.delete(id)) return id;
+    let made = `step-${String(position).padStart(POSITION_DIGITS, '0')}`;
+    while (declared.has(made)) made += '+';
+    return made;
   });
 }
 

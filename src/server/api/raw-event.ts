@@ -19,6 +19,7 @@ const call = stepRecordSchema.extend({
   args_cut: z.boolean().optional(),
   output_cut: z.boolean().optional(),
   supplement: z.boolean().optional(),
+  imported: z.boolean().optional(),
 });
 
 const usage = runInfoSchema
