@@ -12,7 +12,8 @@ export const runsOf = (...readings) => assembleRuns(prepare(readings.flatMap((re
 function anyValue(value) {
   if (typeof value === 'string') return { stringValue: value };
   if (typeof value === 'boolean') return { boolValue: value };
-  if (typeof value === 'number') return Number.isInteger(value) ? { intValue: value } : { doubleValue: value };
+  if (typeof value === 'number')
+    return Number.isInteger(value) ? { intValue: value } : { doubleValue: value };
   if (Array.isArray(value)) return { arrayValue: { values: value.map(anyValue) } };
   return { kvlistValue: { values: pairs(value) } };
 }
@@ -62,7 +63,8 @@ export function request(records, { scope = 'test', resource = { 'service.name': 
 
 export const read = (records, options = {}) => readOtlpJson(request(records, options));
 
-export const remarkCounts = ({ remarks }) => Object.fromEntries(remarks.map(({ code, count }) => [code, count]));
+export const remarkCounts = ({ remarks }) =>
+  Object.fromEntries(remarks.map(({ code, count }) => [code, count]));
 
 export const post = (url, type, body, headers = {}) =>
   fetch(url, { method: 'POST', headers: { 'content-type': type, ...headers }, body, duplex: 'half' });
