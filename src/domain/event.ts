@@ -102,14 +102,21 @@ export interface Erasure {
   kind: 'erase';
 }
 
-/** Says which run a trace belongs to. The first such word stands. */
+/** Says which run a trace belongs to, or a subagent's session if it names a run. The first word stands. */
 export interface TraceLink {
   kind: 'link';
   owner: string;
 }
 
 /** An event names its run, or else its trace, and then waits until that trace's run is known. */
-export type Address = { run_id: string; trace_id?: undefined } | { run_id?: undefined; trace_id: string };
+export type Address =
+  | {
+      run_id: string;
+      trace_id?: undefined;
+      /** The id may be that of a subagent's session, which a link makes a lane of another run. */
+      adoptable?: true;
+    }
+  | { run_id?: undefined; trace_id: string };
 
 type Declared = UsageReport | PromptReport | InfoClaim | OutcomeLabel | EndSignal | TraceLink | Question;
 

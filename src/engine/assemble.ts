@@ -1,6 +1,7 @@
 import type { Entry, Event } from '../domain/event.ts';
 import { type Run, UNKNOWN_AGENT } from '../domain/run.ts';
 import { type Declarations, declare, noDeclarations } from './declarations.ts';
+import { addOwners, adopted } from './ownership.ts';
 import { reconcile, spentBy } from './reconcile.ts';
 import { raiseUsage } from './usage.ts';
 
@@ -11,13 +12,9 @@ export function isEntry<E extends Event>(event: E): event is E & Entry {
 /** Gathers events into runs as the service would, all at once. A run without steps is left out. */
 export function assembleRuns(events: readonly Event[]): Run[] {
   const owners = new Map<string, string>();
-  for (const event of events) {
-    if (event.kind === 'link' && event.trace_id !== undefined && !owners.has(event.trace_id)) {
-      owners.set(event.trace_id, event.owner);
-    }
-  }
+  addOwners(owners, events);
   const gathered = new Map<string, { entries: Entry[]; declared: Declarations }>();
-  for (const event of events) {
+  for (const event of events.flatMap((given) => adopted(given, owners) ?? [])) {
     const id = event.run_id ?? owners.get(event.trace_id) ?? event.trace_id;
     let run = gathered.get(id);
     if (!run) {

@@ -49,6 +49,8 @@ type Clue = (report: CallReport) => string | undefined;
 
 const linkClue: Clue = (report) => report.link;
 const toolClue: Clue = (report) => report.tool;
+/** The tool itself failed. Unlike a command's bad exit, every source tells of that. */
+const errorClue: Clue = (report) => `${report.tool} ${report.failed === true && !report.exit_code}`;
 const argsClue: Clue = (report) => report.call.digest && `${report.tool} ${report.call.digest}`;
 
 /** Surest first. Calls made together share a span, so the tool and arguments tell them apart. */
@@ -56,6 +58,7 @@ const CLUES: readonly Clue[] = [
   (report) => report.link && report.call.digest && `${report.link} ${argsClue(report)}`,
   (report) => report.link && `${report.link} ${report.tool}`,
   argsClue,
+  errorClue,
   toolClue,
 ];
 

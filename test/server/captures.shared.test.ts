@@ -74,7 +74,8 @@ describe.each(readdirSync(shared('captures')))('%s', (folder) => {
 
     // The mock model counted 1,000 tokens in for its first request, 100 more for each after, and 50 out.
     if (way === 'hooks alone' && agent !== 'opencode') return;
-    const requests = expected.model_requests;
+    // OpenCode exits before it sends the span of its last request.
+    const requests = expected.model_requests - Number(agent === 'opencode' && !hooked);
     const first = agent === 'claude-code' ? 1200 : 1000;
     expect(run.tokens_out).toBe(50 * requests);
     expect(run.tokens_in).toBe(requests * (first + 50 * (requests - 1)));

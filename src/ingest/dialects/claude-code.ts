@@ -34,6 +34,8 @@ const ROLES = new Map<string, Role>([
 
 const SHELLS = new Set(['Bash', 'PowerShell']);
 const TOOL_ERROR = '<tool_use_error>';
+/** How the text begins for a call that did not run. */
+const REFUSAL = /^(?:<tool_use_error>|Claude requested permissions to |The user doesn't want to proceed)/;
 /** What telemetry says of every failed command. */
 const GENERIC_ERROR = 'Shell command failed';
 
@@ -47,8 +49,10 @@ function outputOf(response: unknown): string | undefined {
 /** One call, from any of Claude Code's reports. `failed` is its flag, where the report has one. */
 export function claudeCodeCall(tool: string, args: unknown, response: unknown, failed?: boolean): MappedCall {
   const text = outputOf(response);
-  const refused = text?.startsWith(TOOL_ERROR);
-  const output = refused ? text?.slice(TOOL_ERROR.length).replace('</tool_use_error>', '') : text;
+  const refused = REFUSAL.test(text ?? '');
+  const output = text?.startsWith(TOOL_ERROR)
+    ? text?.slice(TOOL_ERROR.length).replace('</tool_use_error>', '')
+    : text;
   const exit_code = SHELLS.has(tool) && failed !== false ? exitCodeOf(output) : undefined;
   return { tool, args: args ?? undefined, output, exit_code, failed: refused || (exit_code ? true : failed) };
 }
@@ -138,7 +142,8 @@ function readRequest(record: OtlpRecord, run: RunFindings): void {
   run.usage({
     id: id ?? `${record.source}-${time}`,
     reporter: id === undefined ? record.source : undefined,
-    time,
+    // A call may start while the reply still streams.
+    time: record.source === 'log' ? startOf(record) : time,
     tokens_in: total(attributes.get('input_tokens'), cached),
     tokens_out: asAmount(attributes.get('output_tokens')),
     cost_usd: asAmount(attributes.get('cost_usd')),

@@ -3,17 +3,29 @@ import { sequenceOf, startOf } from './agent-log.ts';
 import type { Dialect, HookDialect, MappedCall, Role } from './dialect.ts';
 import type { RunFindings } from './findings.ts';
 import { resultOf, type ToolResult } from './tool-result.ts';
-import { asAmount, asFlag, asInteger, asName, asObject, asString, decoded, valueAt } from './values.ts';
+import {
+  asAmount,
+  asFlag,
+  asInteger,
+  asName,
+  asObject,
+  asString,
+  decoded,
+  firstOf,
+  valueAt,
+} from './values.ts';
 
 export const CODEX = 'codex';
 
 const TOOL_RESULT = 'codex.tool_result';
+const COMMUNICATION = 'codex.agent_communication';
 const ROLES = new Map<string, Role>([
   [TOOL_RESULT, 'tool'],
   ['codex.sse_event', 'model'],
   ['codex.websocket_event', 'model'],
   ['codex.user_prompt', 'context'],
   ['codex.conversation_starts', 'context'],
+  [COMMUNICATION, 'context'],
 ]);
 
 const LOGS_SWITCH = 'Only logs and hooks hold them: set exporter under [otel], beside trace_exporter.';
@@ -22,7 +34,6 @@ const LOGS_SWITCH = 'Only logs and hooks hold them: set exporter under [otel], b
 const SCRIPT_TOOLS = new Set(['exec', 'wait']);
 const SHELL = 'exec_command';
 const PATCH = 'apply_patch';
-const MAIN_AGENT = '/root';
 
 const HEADER_START = /^(?:Chunk ID|Exit code|Wall time):/;
 const HEADER_END = '\nOutput:';
@@ -54,12 +65,10 @@ export function codexCall(tool: string, args: unknown, response: unknown, succes
   };
 }
 
-function toolOf({ attributes }: SpanEvent): string {
-  const tool = asName(attributes.get('tool_name')) ?? '';
-  const namespace = asString(attributes.get('tool_namespace')) ?? '';
-  return namespace.startsWith('mcp__') && !tool.startsWith('mcp__')
-    ? `${namespace.replace(/__$/, '')}__${tool}`
-    : tool;
+/** An MCP tool is known by its server too. */
+export function codexTool(name: string, namespace = ''): string {
+  const served = namespace.startsWith('mcp__') && !name.startsWith('mcp__');
+  return served ? `${namespace.replace(/__$/, '')}__${name}` : name;
 }
 
 /** Spans repeat the log's event, without its arguments and output. */
@@ -70,15 +79,16 @@ function toolEventOf(record: OtlpRecord): SpanEvent | undefined {
 
 function readTool(source: 'log' | 'span', event: SpanEvent, run: RunFindings): void {
   const { attributes } = event;
-  const tool = toolOf(event);
+  const tool = codexTool(
+    asName(attributes.get('tool_name')) ?? '',
+    asString(attributes.get('tool_namespace')),
+  );
   if (SCRIPT_TOOLS.has(tool)) return;
-  const agent = asName(attributes.get('agent_name'));
   run.call({
     source,
     id: asName(attributes.get('call_id')),
     seq: sequenceOf(event.time, attributes.get('tool_result_seq')),
     time: startOf(event),
-    lane: agent === MAIN_AGENT ? undefined : agent,
     ...codexCall(
       tool,
       attributes.get('arguments'),
@@ -89,11 +99,20 @@ function readTool(source: 'log' | 'span', event: SpanEvent, run: RunFindings): v
   });
 }
 
+/** The thread of a subagent that starts here. Each signal and version has its own way to say so. */
+function spawnedBy({ name, attributes, events }: OtlpRecord): string | undefined {
+  if (name === COMMUNICATION) return asName(attributes.get('receiver_thread_id'));
+  if (attributes.get('tool_name') === 'spawn_agent')
+    return asName(valueAt(decoded(attributes.get('output')), 'agent_id'));
+  const spawned = events.find((event) => event.attributes.get('event.name') === 'codex.multi_agent.spawned');
+  return asName(spawned?.attributes.get('child_thread_id'));
+}
+
 /** A response is logged twice, once with its figures, and has no id. */
 function readResponse({ attributes, time }: OtlpRecord, run: RunFindings): void {
   const tokens_in = asAmount(attributes.get('input_token_count'));
   const tokens_out = asAmount(attributes.get('output_token_count'));
-  run.usage({ id: `${time}-${tokens_in}-${tokens_out}`, time, tokens_in, tokens_out });
+  run.usage({ id: `${time}-${tokens_in}-${tokens_out}`, reporter: 'log', time, tokens_in, tokens_out });
 }
 
 function isCodex({ name, origin, source }: OtlpRecord): boolean {
@@ -103,18 +122,22 @@ function isCodex({ name, origin, source }: OtlpRecord): boolean {
 
 export const codex: Dialect = {
   switches: { args: LOGS_SWITCH, output: LOGS_SWITCH },
+  splitsSessions: true,
   roleOf(record) {
     if (!isCodex(record)) return undefined;
     if (record.source === 'span') return toolEventOf(record) ? 'tool' : 'noise';
     const role = ROLES.get(record.name) ?? 'noise';
+    if (record.name === COMMUNICATION && record.attributes.get('kind') !== 'spawn') return 'noise';
     return role === 'model' && !record.attributes.has('input_token_count') ? 'noise' : role;
   },
-  runOf: (record) => asName(toolEventOf(record)?.attributes.get('conversation.id')),
-  read({ record, role }, run) {
+  runOf: (record) =>
+    asName(firstOf((toolEventOf(record) ?? record).attributes, ['conversation.id', 'sender_thread_id'])),
+  read({ record, role, run_id }, run) {
     const event = toolEventOf(record) ?? record;
     if (role === 'tool') readTool(record.source, event, run);
     else if (role === 'model') readResponse(record, run);
     else if (record.name === 'codex.user_prompt') run.prompt(undefined, record.time);
+    run.subagent(spawnedBy(record), run_id);
     run.presume({ agent: CODEX, model: asName(event.attributes.get('model')) }, record.time);
   },
 };
@@ -123,28 +146,31 @@ export const codex: Dialect = {
 function callOfHook(name: string, input: unknown, response: unknown): MappedCall {
   const command = asString(asObject(input)?.command);
   if (name === 'Bash' && command !== undefined) return codexCall(SHELL, { cmd: command }, response);
-  return codexCall(name, name === PATCH ? (command ?? input) : input, response);
+  if (name === PATCH) return codexCall(PATCH, command ?? input, response);
+  // The tools that manage subagents come with their namespace run into their name.
+  return codexCall(name.replace(/^(?:collaboration|multi_agent_v1)(?=[a-z])/, ''), input, response);
 }
 
 export const codexHooks: HookDialect = {
   agent: CODEX,
   runOf: (payload) => asName(payload.session_id),
   read(payload, run) {
+    const lane = asName(payload.agent_id);
+    run.subagent(lane, asName(payload.session_id));
     run.presume({ model: asName(payload.model) });
     switch (payload.hook_event_name) {
       // A failed patch and a slow command are reported only before they run.
       case 'PreToolUse':
       case 'PostToolUse': {
-        const id = asName(payload.tool_use_id);
         const call = callOfHook(asName(payload.tool_name) ?? '', payload.tool_input, payload.tool_response);
-        run.call({ source: 'hook', id, lane: asName(payload.agent_id), ...call });
+        run.call({ source: 'hook', id: asName(payload.tool_use_id), lane, ...call });
         break;
       }
       case 'UserPromptSubmit':
-        run.prompt(asName(payload.turn_id));
+        if (lane === undefined) run.prompt(asName(payload.turn_id));
         break;
       case 'SessionEnd':
-        run.end();
+        if (lane === undefined) run.end();
     }
   },
   delivers: ({ hook_event_name: event }) => event === 'PreToolUse' || event === 'PostToolUse',

@@ -26,6 +26,8 @@ export interface Switches {
 /** How one agent or framework speaks OTLP. */
 export interface Dialect {
   readonly switches: Switches;
+  /** A subagent reports under a session id of its own. */
+  readonly splitsSessions?: true;
   /** Undefined for a record in another dialect. */
   roleOf(record: OtlpRecord): Role | undefined;
   runOf(record: OtlpRecord): string | undefined;
@@ -36,6 +38,7 @@ export interface Dialect {
 /** How one agent speaks through its hooks. */
 export interface HookDialect {
   readonly agent: string;
+  readonly splitsSessions?: true;
   runOf(payload: JsonObject): string | undefined;
   read(payload: JsonObject, run: RunFindings): void;
   /** Whether a note in the reply to this event reaches the model, beside the call that called for it. */

@@ -9,12 +9,17 @@ import type { RemarkCode, Remarks } from './remarks.ts';
 
 type Untimed<T> = Omit<T, 'kind' | 'time'> & { time?: number };
 
+const TICK_MS = 0.001;
 const NAMES = ['task_id', 'benchmark', 'agent', 'scaffold', 'model'] as const;
 
 const tooLong = (name: string | undefined): boolean => name !== undefined && name.length > LIMITS.name_length;
 
 function checkName(what: string, name: string | undefined): void {
   if (tooLong(name)) throw new Refusal('invalid', `${what} is longer than ${LIMITS.name_length} characters`);
+}
+
+export function addressOfRun(run_id: string, dialect: { splitsSessions?: true }): Address {
+  return dialect.splitsSessions ? { run_id, adoptable: true } : { run_id };
 }
 
 /** Gathers what one request says of one run. A report past a limit is refused here, by itself. */
@@ -24,6 +29,7 @@ export class RunFindings {
   readonly #strong: InfoClaim = { kind: 'info', info: {} };
   readonly #weak: InfoClaim = { kind: 'info', info: {}, weak: true };
   #ended = false;
+  #lastNameless = 0;
   readonly #remarks: Remarks;
   readonly #sender: string;
 
@@ -46,6 +52,7 @@ export class RunFindings {
     checkName('a lane', call.lane);
     checkName("an agent's name", call.actor);
     checkName('a turn', call.turn);
+    if (call.id === undefined && call.time !== undefined) call.time = this.#distinct(call.time);
     this.#events.push(Object.assign(call, this.#address, { kind: 'call' as const }));
     if (!call.supplement) this.remark('calls');
   }
@@ -64,6 +71,14 @@ export class RunFindings {
 
   outcome(outcome: number, time: number = Date.now()): void {
     this.#events.push({ ...this.#address, kind: 'outcome', outcome, time });
+  }
+
+  /** Says that a subagent, which reports under a session id of its own, works for the session `owner`. */
+  subagent(session: string | undefined, owner: string | undefined): void {
+    if (session === undefined || owner === undefined) return;
+    checkName('a session id', session);
+    checkName('a session id', owner);
+    this.#events.push({ kind: 'link', run_id: session, owner });
   }
 
   end(): void {
@@ -96,6 +111,12 @@ export class RunFindings {
     const claims = [this.#strong, this.#weak].filter((claim) => claim.time !== undefined);
     const end: RawEvent[] = this.#ended ? [{ ...this.#address, kind: 'end' }] : [];
     return [...claims.map((claim) => ({ ...claim, ...this.#address })), ...this.#events, ...end];
+  }
+
+  /** Calls made together may be logged alike in one millisecond, and must not pass for resends. */
+  #distinct(time: number): number {
+    this.#lastNameless = Math.floor(this.#lastNameless) === time ? this.#lastNameless + TICK_MS : time;
+    return this.#lastNameless;
   }
 
   /** Of two names the earlier stands, and of two totals the greater. */

@@ -1,6 +1,5 @@
 import { readTime } from '../../domain/time.ts';
 import type { OtlpRecord } from '../otlp/record.ts';
-import { startOf } from './agent-log.ts';
 import type { Dialect, HookDialect, MappedCall, Role } from './dialect.ts';
 import type { RunFindings } from './findings.ts';
 import { resultOf, type ToolResult } from './tool-result.ts';
@@ -68,6 +67,11 @@ export function geminiCall(tool: string, args: unknown, response: unknown, succe
   return { tool, args: args ?? undefined, ...result, failed: success === false || trusted };
 }
 
+/** A subagent's prompts are named `AGENT#TURN`, and a person's `SESSION` or `SESSION########TURN`. */
+function laneOf(prompt: unknown): string | undefined {
+  return asString(prompt)?.split('#').at(-2) || undefined;
+}
+
 function readToolLog(log: OtlpRecord, run: RunFindings): void {
   const { attributes } = log;
   const tool = asName(attributes.get('function_name')) ?? '';
@@ -76,7 +80,14 @@ function readToolLog(log: OtlpRecord, run: RunFindings): void {
   call.exit_code ??= asInteger(valueAt(decoded(attributes.get('metadata')), 'exitCode'));
   // The switch that gives arguments gives the code of a failed command too.
   if (args !== undefined) call.failed ||= Boolean(call.exit_code);
-  run.call({ source: 'log', link: log.span_id, time: startOf(log), ...call });
+  // The duration counts from the start of the whole batch, so only the end puts its calls in order.
+  run.call({
+    source: 'log',
+    link: log.span_id,
+    time: log.time,
+    lane: laneOf(attributes.get('prompt_id')),
+    ...call,
+  });
 }
 
 /** The start of a response, from JSON that was cut. */
@@ -110,6 +121,7 @@ function readToolSpan(span: OtlpRecord, run: RunFindings): void {
     id: asName(attributes.get('gen_ai.tool.call_id')),
     link: span.parent_id,
     time: span.time,
+    lane: laneOf(valueAt(request, 'prompt_id')),
     ...geminiCall(
       tool,
       valueAt(request, 'args'),

@@ -5,7 +5,7 @@ import { tooDeep } from '../otlp/record.ts';
 import { claudeCodeHooks } from './claude-code.ts';
 import { codexHooks } from './codex.ts';
 import type { HookDialect } from './dialect.ts';
-import { RunFindings } from './findings.ts';
+import { addressOfRun, RunFindings } from './findings.ts';
 import { geminiCliHooks } from './gemini-cli.ts';
 import { openCodeHooks } from './opencode.ts';
 import { Remarks } from './remarks.ts';
@@ -58,7 +58,7 @@ export function readHook(agent: string, body: unknown, context: HookContext = {}
   if (nestsTooDeep(payload)) throw tooDeep();
 
   const remarks = new Remarks();
-  const run = new RunFindings({ run_id }, remarks, agent);
+  const run = new RunFindings(addressOfRun(run_id, dialect), remarks, agent);
   dialect.read(payload, run);
   run.claim(infoOf(context));
   run.presume({ agent });

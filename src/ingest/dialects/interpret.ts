@@ -6,7 +6,7 @@ import { claudeCode } from './claude-code.ts';
 import { codex } from './codex.ts';
 import type { Dialect, Known, Switches } from './dialect.ts';
 import { EVALUATION, readEvaluation } from './evaluation.ts';
-import { RunFindings } from './findings.ts';
+import { addressOfRun, RunFindings } from './findings.ts';
 import { geminiCli } from './gemini-cli.ts';
 import { genAi } from './gen-ai.ts';
 import { openCode } from './opencode.ts';
@@ -100,9 +100,9 @@ class Interpretation {
     else this.#remarks.add(record.origin.service, known ? 'noise' : 'unrecognised');
   }
 
-  #addressOf({ record, run_id: named }: Known): Address | undefined {
+  #addressOf({ record, dialect, run_id: named }: Known): Address | undefined {
     const run_id = named ?? this.#traces.runOf(record);
-    if (run_id !== undefined) return { run_id };
+    if (run_id !== undefined) return addressOfRun(run_id, dialect);
     return record.trace_id === undefined ? undefined : { trace_id: record.trace_id };
   }
 

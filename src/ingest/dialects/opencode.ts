@@ -7,8 +7,10 @@ import { errorOf, resultOf, withoutNote } from './tool-result.ts';
 import {
   asAmount,
   asInteger,
+  asList,
   asName,
   asObject,
+  asString,
   decoded,
   firstOf,
   type JsonObject,
@@ -24,6 +26,8 @@ const ROLES = new Map<string, Role>([
   ['ai.streamText.doStream', 'model'],
   ['ai.generateText.doGenerate', 'model'],
 ]);
+
+const LOG_MESSAGES = new Set<unknown>(['created', 'loop', 'stream']);
 
 const CONTENT_SWITCH = 'Set experimental.openTelemetry to true, or add the plugin.';
 
@@ -73,22 +77,56 @@ function readRequest({ attributes, span_id, time }: OtlpRecord, run: RunFindings
   else run.presume({ model }, time);
 }
 
+/** A log's body is a message and its details, which are nearly JSON. */
+function logged(log: OtlpRecord): { message: unknown; detail(name: string): string | undefined } {
+  const [message, details] = asList(log.body?.());
+  const text = asString(details) ?? '';
+  return { message, detail: (name) => new RegExp(`"${name}":"?([^",}]*)`).exec(text)?.[1] };
+}
+
+function readLog(log: OtlpRecord, session: string | undefined, run: RunFindings): void {
+  const { message, detail } = logged(log);
+  if (message === 'created' && detail('parentID')?.startsWith('ses'))
+    run.subagent(session, detail('parentID'));
+  if (message === 'loop' && detail('step') === '0') run.prompt(undefined, log.time);
+  if (message === 'stream' && detail('small') === 'false') run.claim({ model: detail('modelID') }, log.time);
+}
+
+function sessionOf(record: OtlpRecord): string | undefined {
+  if (record.source === 'span') {
+    return asName(firstOf(record.attributes, ['session.id', 'ai.telemetry.metadata.sessionId']));
+  }
+  const { message, detail } = logged(record);
+  return LOG_MESSAGES.has(message) ? asName(detail(message === 'created' ? 'id' : 'session.id')) : undefined;
+}
+
 export const openCode: Dialect = {
   switches: { args: CONTENT_SWITCH, output: CONTENT_SWITCH },
-  roleOf({ name, origin }) {
+  splitsSessions: true,
+  roleOf(record) {
+    const { source, name, origin } = record;
     const served = origin.service === OPENCODE && (origin.scope === OPENCODE || ROLES.has(name));
-    return served || origin.resource.has('opencode.client') ? (ROLES.get(name) ?? 'noise') : undefined;
+    if (!served && !origin.resource.has('opencode.client')) return undefined;
+    if (source === 'log') return sessionOf(record) ? 'context' : 'noise';
+    return ROLES.get(name) ?? 'noise';
   },
-  runOf: ({ attributes }) => asName(firstOf(attributes, ['session.id', 'ai.telemetry.metadata.sessionId'])),
-  read({ record, role }, run) {
+  runOf: sessionOf,
+  read({ record, role, run_id }, run) {
     if (role === 'tool') readTool(record, run);
-    else readRequest(record, run);
+    else if (role === 'model') readRequest(record, run);
+    else readLog(record, run_id, run);
+    run.subagent(run_id, asName(record.attributes.get('ai.request.headers.x-parent-session-id')));
     run.presume(agentInfo(OPENCODE, record.origin.resource.get('service.version')), record.time);
   },
 };
 
 /** A part of a message. Only here is a tool that threw reported. */
-function readPart(part: JsonObject, time: number | undefined, run: RunFindings): void {
+function readPart(
+  part: JsonObject,
+  time: number | undefined,
+  lane: string | undefined,
+  run: RunFindings,
+): void {
   const state = asObject(part.state);
   if (part.type === 'tool' && (state?.status === 'completed' || state?.status === 'error')) {
     const call = openCodeCall(asName(part.tool) ?? '', state.input, state);
@@ -96,6 +134,7 @@ function readPart(part: JsonObject, time: number | undefined, run: RunFindings):
       source: 'hook',
       id: asName(part.callID),
       time: readTime(valueAt(state.time, 'start')),
+      lane,
       ...call,
     });
   }
@@ -112,41 +151,55 @@ function readPart(part: JsonObject, time: number | undefined, run: RunFindings):
   }
 }
 
-function readEvent(event: unknown, run: RunFindings): void {
-  const { part, time } = asObject(valueAt(event, 'properties')) ?? {};
-  const type = valueAt(event, 'type');
-  if (type === 'message.part.updated') readPart(asObject(part) ?? {}, readTime(time), run);
-  if (type === 'session.idle') run.end();
+function readMessage({ id, time, model }: JsonObject, run: RunFindings): void {
+  run.prompt(asName(id), readTime(valueAt(time, 'created')));
+  run.claim({ model: asName(valueAt(model, 'modelID')) });
 }
 
-/** The plugin posts the arguments of OpenCode's own hooks as `input` and `output`, or as `event`. */
+function sessionOfHook({ input, event }: JsonObject): string | undefined {
+  const { sessionID, part, info } = asObject(valueAt(event, 'properties')) ?? {};
+  return asName(
+    valueAt(input, 'sessionID') ?? sessionID ?? valueAt(part, 'sessionID') ?? valueAt(info, 'id'),
+  );
+}
+
+/**
+ * The plugin posts the arguments of OpenCode's own hooks as `input` and `output`, or as `event`. For a
+ * subagent's session it may add `root_session_id`.
+ */
 export const openCodeHooks: HookDialect = {
   agent: OPENCODE,
-  runOf({ input, event }) {
-    const properties = valueAt(event, 'properties');
-    const named = [input, properties, valueAt(properties, 'part')].map((owner) =>
-      valueAt(owner, 'sessionID'),
-    );
-    return named.map(asName).find(Boolean);
-  },
+  splitsSessions: true,
+  runOf: (payload) => asName(payload.root_session_id) ?? sessionOfHook(payload),
   read(payload, run) {
-    const input = asObject(payload.input) ?? {};
-    switch (payload.hook_event_name) {
+    const { input, output, event } = payload;
+    const { part, time, info } = asObject(valueAt(event, 'properties')) ?? {};
+    const session = sessionOfHook(payload);
+    const root = asName(payload.root_session_id) ?? session;
+    const lane = session === root ? undefined : session;
+    run.subagent(lane, root);
+    switch (valueAt(event, 'type') ?? payload.hook_event_name) {
       case 'tool.execute.after': {
-        const id = asName(input.callID);
+        const { tool, args, callID } = asObject(input) ?? {};
         run.call({
           source: 'hook',
-          id,
-          ...openCodeCall(asName(input.tool) ?? '', input.args, payload.output),
+          id: asName(callID),
+          lane,
+          ...openCodeCall(asName(tool) ?? '', args, output),
         });
         break;
       }
-      case 'chat.message':
-        run.prompt(asName(input.messageID ?? valueAt(payload.output, 'message', 'id')));
-        run.claim({ model: asName(valueAt(input.model, 'modelID')) });
+      case 'message.part.updated':
+        readPart(asObject(part) ?? {}, readTime(time), lane, run);
         break;
-      case 'event':
-        readEvent(payload.event, run);
+      case 'session.created':
+        run.subagent(session, asName(valueAt(info, 'parentID')));
+        break;
+      case 'chat.message':
+        if (lane === undefined) readMessage(asObject(valueAt(output, 'message')) ?? {}, run);
+        break;
+      case 'session.idle':
+        if (lane === undefined) run.end();
     }
   },
   delivers: (payload) => payload.hook_event_name === 'tool.execute.after',

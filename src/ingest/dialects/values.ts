@@ -69,9 +69,12 @@ export function nestsTooDeep(value: unknown, levels: number = LIMITS.nesting): b
   return levels === 0 || Object.values(value).some((child) => nestsTooDeep(child, levels - 1));
 }
 
+/** Saves the cost of an exception for most text that is not JSON. */
+const JSON_START = /^\s*(?:[{["]|(?:-?\d[\d.e+-]*|true|false)$)/;
+
 /** The value that JSON text holds. Anything else, cut JSON included, comes back as it is. */
 export function decoded(value: unknown): unknown {
-  if (typeof value !== 'string' || !/^\s*[{["]/.test(value)) return value;
+  if (typeof value !== 'string' || !JSON_START.test(value)) return value;
   try {
     const parsed: unknown = JSON.parse(value);
     return nestsTooDeep(parsed) ? value : parsed;

@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { checked } from '../../domain/checked.ts';
 import { Refusal } from '../../domain/refusal.ts';
-import { CODEX, codexCall } from '../dialects/codex.ts';
+import { CODEX, codexCall, codexTool } from '../dialects/codex.ts';
 import { anything, content, count, group, has, joined, knownAttributes, text, time } from './fields.ts';
 import type { Finding, Format, Reader } from './format.ts';
 import { Session } from './session.ts';
@@ -89,10 +89,7 @@ class Thread {
   #readItem(type: string, entry: Item, time: number): void {
     const lane = this.#inherited ? undefined : this.#lane;
     if (type.endsWith('_call')) {
-      const name = entry.name ?? type;
-      const tool = entry.namespace?.startsWith('mcp__')
-        ? `${entry.namespace.replace(/__$/, '')}__${name}`
-        : name;
+      const tool = codexTool(entry.name ?? type, entry.namespace);
       const call = codexCall(tool, entry.arguments ?? entry.input ?? entry.action, undefined);
       this.#session.call(call, { id: entry.call_id ?? entry.id, time, lane });
       this.#asked ??= time;

@@ -46,7 +46,7 @@ export function openRequests(onFault: (message: string) => void): Required<Reade
     },
     finish(): Finding[] {
       const unnamed = [...waiting.keys()].map((trace_id) => release(trace_id, trace_id));
-      return [...unnamed, [...runs].map((run_id): RawEvent => ({ kind: 'end', run_id }))];
+      return [...unnamed, [...runs].map((run_id): RawEvent => ({ kind: 'end', run_id, adoptable: true }))];
     },
   };
 }

@@ -97,6 +97,7 @@ function logOf(log: JsonObject, origin: Origin): OtlpRecord {
     time: timeOf(log.timeUnixNano) ?? timeOf(log.observedTimeUnixNano),
     attributes,
     events: [],
+    body: () => plainOf(log.body, 1),
   };
 }
 

@@ -33,6 +33,7 @@ const STATUS = { message: delimited(2), code: varint(3) } as const;
 const EVENT = { time: fixed64(1), name: delimited(2), attributes: delimited(3) } as const;
 const LOG = {
   time: fixed64(1),
+  body: delimited(5),
   attributes: delimited(6),
   trace_id: delimited(9),
   span_id: delimited(10),
@@ -137,6 +138,14 @@ class WireLog extends Attributed implements OtlpRecord {
     }
     this.time ??= observed;
     this.name = eventNameOf(this.attributes, this.name);
+  }
+
+  body(): unknown {
+    let body: unknown = null;
+    this.wire.each(LOG.body, this.start, this.end, (end) => {
+      body = this.wire.value(end, 1);
+    });
+    return body;
   }
 }
 

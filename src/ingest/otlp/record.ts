@@ -41,6 +41,8 @@ export interface OtlpRecord {
   readonly error?: string;
   readonly attributes: Fields;
   readonly events: readonly SpanEvent[];
+  /** Decodes a log record's body. */
+  body?(): unknown;
 }
 
 export const STATUS_ERROR = 2;

@@ -140,10 +140,11 @@ export class Wire extends PbfReader {
 
   #valueAt(place: number, depth: number): unknown {
     this.pos = place;
-    return this.#value(this.enter(), depth);
+    return this.value(this.enter(), depth);
   }
 
-  #value(end: number, depth: number): unknown {
+  /** The `AnyValue` that starts here. */
+  value(end: number, depth: number): unknown {
     if (depth > LIMITS.nesting) throw tooDeep();
     switch (this.tag(end)) {
       case ANY.text:
@@ -168,7 +169,7 @@ export class Wire extends PbfReader {
 
   #list(end: number, depth: number): unknown[] {
     const items: unknown[] = [];
-    this.each(ITEM, this.pos, end, (stop) => items.push(this.#value(stop, depth)));
+    this.each(ITEM, this.pos, end, (stop) => items.push(this.value(stop, depth)));
     return items;
   }
 

@@ -5,7 +5,7 @@ import { runInfoSchema, stepRecordSchema } from '../../domain/run-file.ts';
 
 const name = z.string().min(1).max(LIMITS.name_length);
 const time = z.number();
-const address = { run_id: name.optional(), trace_id: name.optional() };
+const address = { run_id: name.optional(), trace_id: name.optional(), adoptable: z.literal(true).optional() };
 
 const call = stepRecordSchema.extend({
   ...address,
