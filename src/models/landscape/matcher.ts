@@ -12,7 +12,7 @@ export const MATCH_MARGIN = 0.03;
 
 /** Bounds on what a matcher keeps beside the model's data. */
 const MEMO = { max: 50_000, maxSize: 8_000_000 };
-const OPEN_TASK_ROWS = 200_000;
+const OPEN_TASK_ROWS = 100_000;
 
 export type Placement = Pick<Scores, 'region' | 'trap_similarity' | 'core_similarity'>;
 
@@ -36,8 +36,8 @@ function openLibraries(data: LandscapeData): (keys: Keys) => Placement {
   const cores = new SetIndex(data.core.map(setOf), weights);
   return (keys) => {
     const query = weighSet(keys, weights);
-    const trap = traps.nearest(query, 1)[0]?.similarity ?? 0;
-    const core = cores.nearest(query, 1)[0]?.similarity ?? 0;
+    const trap = traps.highest(query);
+    const core = cores.highest(query);
     return { region: pooledRegion(trap, core), trap_similarity: trap, core_similarity: core };
   };
 }

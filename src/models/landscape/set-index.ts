@@ -11,7 +11,9 @@ export interface Match<S> {
 }
 
 /** The least similarity above 0. */
-export const FAINTEST = 10 ** -DECIMALS;
+const FAINTEST = 10 ** -DECIMALS;
+/** Added to a bound, since a similarity under it may yet be rounded up. */
+const SLACK = FAINTEST;
 
 /** The most similar steps offered so far: `quota` of them, and all that tie with the last. */
 export class Shortlist<S> {
@@ -64,20 +66,39 @@ export class SetIndex<S extends CountedSet> {
 
   /** Best first: enough sets for `quota` steps, and all that tie with the last. None is below `least`. */
   nearest(query: WeightedSet, quota: number, least = FAINTEST): Match<S>[] {
-    const search = ++this.#searches;
     const shortlist = new Shortlist<S>(quota, least);
+    this.#search(query, shortlist);
+    return shortlist.matches;
+  }
+
+  /** The highest similarity of any set, or 0. Ties, which may be thousands, are not looked at. */
+  highest(query: WeightedSet): number {
+    let best = 0;
+    this.#search(query, {
+      floor: FAINTEST,
+      offer(_set, found) {
+        best = Math.max(best, found);
+        // Past all that rounds to `best`, and past the slack that the search allows its bounds.
+        this.floor = best + FAINTEST / 2 + SLACK;
+      },
+    });
+    return best;
+  }
+
+  /** Offers every set that may reach the floor. */
+  #search(query: WeightedSet, shortlist: Pick<Shortlist<S>, 'floor' | 'offer'>): void {
+    const search = ++this.#searches;
     let unread = weighIds(query.ids, this.#weights);
     for (const id of query.ids) {
-      if (unread / query.weight + FAINTEST < shortlist.floor) break;
+      if (unread / query.weight + SLACK < shortlist.floor) break;
       for (const entry of this.#holders[id]!) {
         const { set } = entry;
-        if (unread / (query.weight + set.weight - unread) + FAINTEST < shortlist.floor) break;
+        if (unread / (query.weight + set.weight - unread) + SLACK < shortlist.floor) break;
         if (entry.lastSearch === search) continue;
         entry.lastSearch = search;
         shortlist.offer(set, similarity(query, set, this.#weights), set.count);
       }
       unread -= this.#weights.idf[id]!;
     }
-    return shortlist.matches;
   }
 }
