@@ -10,6 +10,7 @@ import type { Access, Right } from './access.ts';
 import { queryOf, type Route } from './api/route.ts';
 import { apiRoutes } from './api/routes.ts';
 import { readJson } from './body.ts';
+import { consoleRoutes } from './console-routes.ts';
 import { hookRoutes } from './hook-routes.ts';
 import { describeApi } from './openapi.ts';
 import { otlpRefusal, otlpRoutes } from './otlp-routes.ts';
@@ -81,5 +82,6 @@ export async function createApp(service: Service, access: Access): Promise<App> 
   const routes = await apiRoutes();
   for (const route of routes) mount(app, route, service, access);
   app.get('/openapi.json', (c) => c.json(describeApi(routes)));
+  app.route('/', consoleRoutes());
   return app;
 }

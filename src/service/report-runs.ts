@@ -4,7 +4,7 @@ import type { RunFilter } from '../domain/filter.ts';
 import type { SignedRun } from '../domain/run.ts';
 import type { SignedStep } from '../domain/step.ts';
 import { signRun } from '../signature/signer.ts';
-import { findRuns } from '../store/runs.ts';
+import { agentNames, findRuns } from '../store/runs.ts';
 import type { Database } from '../store/schema.ts';
 import { headOf, storedRuns } from '../store/stored-runs.ts';
 
@@ -35,4 +35,23 @@ export async function signedRuns(
   const runs: SignedRun[] = [];
   for await (const run of storedRuns(db, { filter, text: detail === 'text', limit })) runs.push(signRun(run));
   return runs;
+}
+
+export interface Scope {
+  readonly filter: RunFilter;
+  /** Only this many of the newest runs. */
+  readonly latest?: number;
+  /** Only this many of each agent's newest runs, so that a busy agent does not crowd out the others. */
+  readonly latest_per_agent?: number;
+}
+
+/** The runs that a report was asked about, oldest first. */
+export async function scopedRuns(db: Database, scope: Scope, detail: Detail): Promise<SignedRun[]> {
+  const { filter, latest, latest_per_agent } = scope;
+  if (latest_per_agent === undefined) return signedRuns(db, filter, detail, latest);
+  const byAgent: SignedRun[][] = [];
+  for (const agent of new Set(filter.agent ?? (await agentNames(db))))
+    byAgent.push(await signedRuns(db, { ...filter, agent: [agent] }, detail, latest_per_agent));
+  const runs = byAgent.flat().sort((a, b) => a.started! - b.started!);
+  return latest === undefined ? runs : runs.slice(-latest);
 }

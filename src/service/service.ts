@@ -16,6 +16,7 @@ import type { Stream } from '../stream/stream.ts';
 import { openEngines } from './engines.ts';
 import { every } from './every.ts';
 import type { Gateway } from './gateway.ts';
+import { Lookups } from './lookups.ts';
 import { ModelShelf } from './model-shelf.ts';
 import { RemarkTally } from './remark-tally.ts';
 import type { ReportJob } from './report-thread.ts';
@@ -55,6 +56,7 @@ export interface Service {
   readonly webhookSecret: string;
   readonly feed: LiveFeed;
   readonly remarks: RemarkTally;
+  readonly lookups: Lookups;
   readonly reports: Thread<ReportJob, string>;
   /** Finishes the work in hand. */
   close(): Promise<void>;
@@ -122,6 +124,8 @@ export function openService(options: ServiceOptions): Promise<Service> {
       idleMs: REPORTS_IDLE_MS,
     });
     teardown.add(() => reports.close());
+    const lookups = new Lookups(db, location);
+    teardown.add(() => lookups.close());
 
     const cluster =
       kafka && (await (await import('./cluster.ts')).joinCluster({ brokers: kafka, config, metrics, log }));
@@ -165,6 +169,7 @@ export function openService(options: ServiceOptions): Promise<Service> {
       webhooks,
       feed,
       remarks,
+      lookups,
       reports,
     };
     return { ...parts, webhookSecret: secret, close: () => teardown.run() };

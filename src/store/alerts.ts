@@ -2,6 +2,7 @@ import type { Selectable } from 'kysely';
 import type { Severity, StoredAlert } from '../domain/alert.ts';
 import type { RunFilter } from '../domain/filter.ts';
 import { chunks, selectByChunks } from './chunks.ts';
+import { type DeliveryState, deliveriesOfAlerts } from './outbox.ts';
 import { fitting } from './run-filter.ts';
 import type { Page, Paging } from './runs.ts';
 import type { Database, Tables } from './schema.ts';
@@ -47,6 +48,14 @@ export async function readAlerts(db: Database, run_ids: readonly string[]): Prom
     db.selectFrom('alerts').selectAll().where('run_id', 'in', chunk),
   );
   return rows.map(alertOf).sort((a, b) => a.index! - b.index! || a.rule.localeCompare(b.rule));
+}
+
+export type ListedAlert = StoredAlert & { readonly deliveries: readonly DeliveryState[] };
+
+export async function withDeliveries(db: Database, alerts: readonly StoredAlert[]): Promise<ListedAlert[]> {
+  const ids = alerts.map(({ id }) => id);
+  const deliveries = await deliveriesOfAlerts(db, ids);
+  return alerts.map((alert) => ({ ...alert, deliveries: deliveries.get(alert.id) ?? [] }));
 }
 
 export async function listAlerts(db: Database, listing: AlertListing): Promise<Page<StoredAlert>> {

@@ -1,5 +1,6 @@
 import { sql } from 'kysely';
 import type { RunFilter } from '../domain/filter.ts';
+import { Refusal } from '../domain/refusal.ts';
 import type { RunSummary } from '../domain/run.ts';
 import type { Advice } from '../domain/verdict.ts';
 import type { Declarations } from '../engine/declarations.ts';
@@ -49,6 +50,12 @@ export async function readRuns(db: Database, ids: readonly string[]): Promise<St
   return rows.map((row) => ({ summary: JSON.parse(row.summary), book: JSON.parse(row.book) }));
 }
 
+export async function readSummary(db: Database, run_id: string): Promise<RunSummary> {
+  const [run] = await readRuns(db, [run_id]);
+  if (!run) throw new Refusal('not_found', `there is no run ${run_id}`);
+  return run.summary;
+}
+
 export async function readTaskTexts(db: Database, ids: readonly string[]): Promise<Map<string, string>> {
   const rows = await selectByChunks(ids, (chunk) =>
     db.selectFrom('task_texts').selectAll().where('run_id', 'in', chunk),
@@ -86,6 +93,12 @@ export async function findRuns(db: Database, filter: RunFilter, limit?: number):
     .$if(limit !== undefined, (query) => query.limit(limit!))
     .execute();
   return rows.reverse().map((row) => JSON.parse(row.summary));
+}
+
+/** The names that runs have declared. Only an index is read. */
+export async function agentNames(db: Database): Promise<string[]> {
+  const rows = await db.selectFrom('runs').select('agent').distinct().execute();
+  return rows.map((row) => row.agent);
 }
 
 /** Runs of one status that were last heard of before `time`. */

@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { stripLetter } from '../../domain/atom.ts';
 import { outcomeClass, several } from '../../domain/filter.ts';
 import type { SignedRun } from '../../domain/run.ts';
 import { createDecider } from '../../patterns/decider.ts';
@@ -38,6 +39,8 @@ export interface GrepResult {
     readonly task_id: string | null;
     readonly outcome: number | null;
     readonly step_count: number;
+    /** One `stripLetter` for each step. */
+    readonly strip: string;
     readonly span: Span | null;
   }[];
 }
@@ -73,6 +76,7 @@ function grep(
     task_id: task_id ?? null,
     outcome: outcome ?? null,
     step_count: steps.length,
+    strip: steps.map(({ atom, failed }) => stripLetter(atom, failed)).join(''),
     span: locate(pattern, steps),
   }));
   agents.sort((a, b) => b.matched - a.matched);

@@ -1,20 +1,11 @@
 import { z } from 'zod';
-import { FEEDBACKS, SEVERITIES, type StoredAlert } from '../../domain/alert.ts';
+import { FEEDBACKS, SEVERITIES } from '../../domain/alert.ts';
 import { runFilterSchema, several } from '../../domain/filter.ts';
 import { Refusal } from '../../domain/refusal.ts';
-import { listAlerts, markAlert } from '../../store/alerts.ts';
-import { type DeliveryState, deliveriesOfAlerts, listFailures, retryFailures } from '../../store/outbox.ts';
-import type { Database } from '../../store/schema.ts';
+import { markAlert, withDeliveries } from '../../store/alerts.ts';
+import { listFailures, retryFailures } from '../../store/outbox.ts';
 import { alertReply, pageShape } from './replies.ts';
 import { nextOffset, pagingShape, type Route, route } from './route.ts';
-
-export type ListedAlert = StoredAlert & { readonly deliveries: readonly DeliveryState[] };
-
-export async function withDeliveries(db: Database, alerts: readonly StoredAlert[]): Promise<ListedAlert[]> {
-  const ids = alerts.map(({ id }) => id);
-  const deliveries = await deliveriesOfAlerts(db, ids);
-  return alerts.map((alert) => ({ ...alert, deliveries: deliveries.get(alert.id) ?? [] }));
-}
 
 const failureFilter = z.strictObject({ webhook: z.string().optional(), alert_id: z.string().optional() });
 
@@ -34,8 +25,8 @@ export const alertRoutes: Route[] = [
       ...pagingShape,
     }),
     reply: z.object({ alerts: z.array(alertReply), ...pageShape }),
-    async handle({ service: { db }, query }) {
-      const { items, total } = await listAlerts(db, query);
+    async handle({ service: { db, lookups }, query }) {
+      const { items, total } = await lookups.find('alerts', query);
       return { alerts: await withDeliveries(db, items), total, next_offset: nextOffset(query, total) };
     },
   }),

@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import type { TaskListing } from '../../analysis/landscape/result.ts';
 import { FEEDBACKS, SEVERITIES, type StoredAlert } from '../../domain/alert.ts';
 import { ATOMS, STAGES } from '../../domain/atom.ts';
 import { ENDINGS, type RunSummary } from '../../domain/run.ts';
@@ -94,5 +95,14 @@ export const runReply = z.object({
   risk,
   resembles: z.string().nullable(),
 }) satisfies z.ZodType<RunSummary>;
+
+export const taskReply = z.object({
+  task_id: z.string(),
+  runs: z.int(),
+  labelled: z.int(),
+  passed: z.int(),
+  agents: z.int(),
+  steps: z.int(),
+}) satisfies z.ZodType<TaskListing>;
 
 export const pageShape = { total: z.int(), next_offset: z.int().nullable() };

@@ -4,7 +4,15 @@ import { reportRoutes } from './reports.ts';
 import type { Route } from './route.ts';
 import { runRoutes } from './runs.ts';
 import { statusRoutes } from './status.ts';
+import { taskRoutes } from './tasks.ts';
 
 export async function apiRoutes(): Promise<Route[]> {
-  return [...ingestRoutes, ...runRoutes, ...alertRoutes, ...statusRoutes, ...(await reportRoutes())];
+  return [
+    ...ingestRoutes,
+    ...runRoutes,
+    ...taskRoutes,
+    ...alertRoutes,
+    ...statusRoutes,
+    ...(await reportRoutes()),
+  ];
 }

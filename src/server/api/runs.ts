@@ -1,24 +1,10 @@
 import { z } from 'zod';
 import type { Event } from '../../domain/event.ts';
 import { runFilterSchema } from '../../domain/filter.ts';
-import { Refusal } from '../../domain/refusal.ts';
-import type { RunSummary } from '../../domain/run.ts';
 import { stepRecordSchema } from '../../domain/run-file.ts';
-import { recordOfRun } from '../../ingest/formats/run-file.ts';
-import { readAlerts } from '../../store/alerts.ts';
-import { listRuns, RUN_ORDERS, readRuns, runsWithAttribute } from '../../store/runs.ts';
-import type { Database } from '../../store/schema.ts';
-import { readVerdicts } from '../../store/segments.ts';
-import { withSteps } from '../../store/stored-runs.ts';
-import { withDeliveries } from './alerts.ts';
+import { RUN_ORDERS, readSummary, runsWithAttribute } from '../../store/runs.ts';
 import { alertReply, pageShape, runReply, verdictReply } from './replies.ts';
 import { nextOffset, pagingShape, type Route, route } from './route.ts';
-
-async function summaryOf(db: Database, run_id: string): Promise<RunSummary> {
-  const [run] = await readRuns(db, [run_id]);
-  if (!run) throw new Refusal('not_found', `there is no run ${run_id}`);
-  return run.summary;
-}
 
 export const runRoutes: Route[] = [
   route({
@@ -34,7 +20,7 @@ export const runRoutes: Route[] = [
     }),
     reply: z.object({ runs: z.array(runReply), ...pageShape }),
     async handle({ service, query }) {
-      const { items, total } = await listRuns(service.db, query);
+      const { items, total } = await service.lookups.find('runs', query);
       return { runs: items, total, next_offset: nextOffset(query, total) };
     },
   }),
@@ -49,29 +35,13 @@ export const runRoutes: Route[] = [
     }),
     reply: runReply.extend({
       task_text: z.string().optional(),
-      steps: z.array(stepRecordSchema.omit({ facts: true })),
+      steps_from: z.int(),
+      steps: z.array(stepRecordSchema.omit({ facts: true }).extend({ excerpt: z.string().optional() })),
       verdicts: z.array(verdictReply),
       alerts: z.array(alertReply),
       withdrawn_alerts: z.array(alertReply),
     }),
-    async handle({ service: { db }, id, query }) {
-      const summary = await summaryOf(db, id);
-      const [run] = await withSteps(db, [summary], true);
-      const { steps_from, steps_limit = Infinity } = query;
-      const { task_text, steps } = recordOfRun({
-        ...run!,
-        steps: run!.steps.slice(steps_from, steps_from + steps_limit),
-      });
-      const alerts = await withDeliveries(db, await readAlerts(db, [id]));
-      return {
-        ...summary,
-        task_text,
-        steps: steps.map(({ facts: _facts, ...step }) => step),
-        verdicts: await readVerdicts(db, id),
-        alerts: alerts.filter(({ status }) => status === 'active'),
-        withdrawn_alerts: alerts.filter(({ status }) => status === 'withdrawn'),
-      };
-    },
+    handle: ({ service, id, query }) => service.lookups.find('run', { run_id: id, ...query }),
   }),
   route({
     method: 'delete',
@@ -79,7 +49,7 @@ export const runRoutes: Route[] = [
     summary: 'Delete a run, with its alerts and deliveries',
     rights: ['admin'],
     async handle({ service, id }) {
-      await summaryOf(service.db, id);
+      await readSummary(service.db, id);
       await service.stream.publish([{ kind: 'erase', run_id: id }]);
       return { deleted: 1 };
     },

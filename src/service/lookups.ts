@@ -1,0 +1,78 @@
+import { listAlerts } from '../store/alerts.ts';
+import { listRuns, tallyAgents } from '../store/runs.ts';
+import type { Database } from '../store/schema.ts';
+import type { StoreLocation } from '../store/store.ts';
+import { listTasks } from '../store/tasks.ts';
+import { readRunDetail } from './run-detail.ts';
+import { Thread } from './thread.ts';
+
+/** The reads whose cost grows with the store, or with a run. */
+const LOOKUPS = {
+  runs: listRuns,
+  run: readRunDetail,
+  alerts: listAlerts,
+  tasks: listTasks,
+  agents: tallyAgents,
+};
+
+type Name = keyof typeof LOOKUPS;
+type Found<N extends Name> = ReturnType<(typeof LOOKUPS)[N]>;
+
+export interface Lookup<N extends Name = Name> {
+  readonly name: N;
+  readonly query: Parameters<(typeof LOOKUPS)[N]>[1];
+}
+
+export function lookUp<N extends Name>(db: Database, { name, query }: Lookup<N>): Found<N> {
+  return LOOKUPS[name](db, query as never) as Found<N>;
+}
+
+/** A read that takes this long would be felt by agents waiting for a verdict. */
+const SLOW_MS = 50;
+
+/**
+ * SQLite's driver holds up the thread that calls it. So lookups move to a thread of their own once one
+ * has proved slow, and a small store never pays for that thread.
+ */
+export class Lookups {
+  readonly #db: Database;
+  readonly #thread: Thread<Lookup, unknown>;
+  readonly #slowMs: number;
+  #moving = false;
+  #moved = false;
+
+  constructor(db: Database, location: StoreLocation, slowMs = SLOW_MS) {
+    this.#db = db;
+    this.#thread = new Thread({ entry: 'lookup-thread', data: location });
+    this.#slowMs = slowMs;
+  }
+
+  /** Whether lookups now run on their own thread. */
+  get moved(): boolean {
+    return this.#moved;
+  }
+
+  async find<N extends Name>(name: N, query: Lookup<N>['query']): Promise<Awaited<Found<N>>> {
+    if (this.#moved) return (await this.#thread.run({ name, query })) as Awaited<Found<N>>;
+    const began = performance.now();
+    const found = await lookUp(this.#db, { name, query });
+    if (performance.now() - began >= this.#slowMs && !this.#moving) void this.#move();
+    return found;
+  }
+
+  close(): Promise<void> {
+    this.#moving = true;
+    return this.#thread.close();
+  }
+
+  /** No lookup waits for the thread to start: they move when it has answered a trivial one. */
+  async #move(): Promise<void> {
+    this.#moving = true;
+    const trial = this.#thread.run({ name: 'tasks', query: { task: [''], limit: 1, offset: 0 } });
+    this.#moved = await trial.then(
+      () => true,
+      () => false,
+    );
+    this.#moving = false;
+  }
+}
