@@ -39,6 +39,8 @@ export interface CallReport extends Provenance, Omit<Step, 'id'> {
   kind: 'call';
   /** Milliseconds since the epoch, rising strictly within a process. */
   arrived: number;
+  /** In place of `text`, on its way from the thread that read it: see `packText`. */
+  packed_text?: Uint8Array;
 }
 
 /** One model request. Reports with the same id count once. It is charged to the next step. */

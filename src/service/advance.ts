@@ -1,9 +1,8 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { StoredAlert } from '../domain/alert.ts';
-import type { Entry, Event, Question } from '../domain/event.ts';
+import type { Address, CallReport, Entry, Event, Question } from '../domain/event.ts';
 import type { RunUpdate } from '../domain/notice.ts';
 import { identityOf, type RunSummary } from '../domain/run.ts';
-import type { StepText } from '../domain/step.ts';
 import type { Verdict } from '../domain/verdict.ts';
 import { isEntry } from '../engine/assemble.ts';
 import { declare } from '../engine/declarations.ts';
@@ -12,6 +11,7 @@ import type { Engine } from '../engine/judgement.ts';
 import { Ledger, type Revision } from '../engine/ledger.ts';
 import { reviseAlerts } from '../engine/revise-alerts.ts';
 import type { RunChange } from '../store/run-changes.ts';
+import type { AnyText } from '../store/texts.ts';
 import type { Terms } from './engines.ts';
 import type { LiveRun } from './run-cache.ts';
 import { noteProgress, withDeclared } from './summarise.ts';
@@ -35,7 +35,7 @@ export class Advance {
   readonly #events: readonly Event[];
   readonly #before: RunSummary;
   /** Each entry with its text, which is stored but never cached. */
-  readonly #texts = new Map<Entry, StepText | undefined>();
+  readonly #texts = new Map<Entry, AnyText>();
   #taskText: string | undefined;
   #redeclared = false;
   #revision: Revision | undefined;
@@ -47,8 +47,8 @@ export class Advance {
     this.#before = run.summary;
     for (const event of events) {
       if (!isEntry(event)) continue;
-      const { run_id: _run, trace_id: _trace, text, ...entry } = event as typeof event & { text?: StepText };
-      this.#texts.set(entry, text);
+      const { run_id: _run, trace_id: _trace, text, packed_text, ...entry } = event as Address & CallReport;
+      this.#texts.set(entry, packed_text ?? text);
     }
     this.declare(events);
     if (!this.#reidentified || run.ledger?.steps) this.#revision = run.ledger?.take([...this.#texts.keys()]);

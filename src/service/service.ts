@@ -18,6 +18,7 @@ import { every } from './every.ts';
 import type { Gateway } from './gateway.ts';
 import { Lookups } from './lookups.ts';
 import { ModelShelf } from './model-shelf.ts';
+import { createOtlpReader } from './otlp-reader.ts';
 import { RemarkTally } from './remark-tally.ts';
 import type { ReportJob } from './report-thread.ts';
 import { becomeSoleWriter } from './sole-writer.ts';
@@ -131,7 +132,10 @@ export function openService(options: ServiceOptions): Promise<Service> {
       kafka && (await (await import('./cluster.ts')).joinCluster({ brokers: kafka, config, metrics, log }));
     const stream = cluster?.stream ?? openInProcessStream();
     teardown.add(() => stream.close());
-    const gateway = new StreamGateway(stream, config, (made) => {
+    // A cluster grows by adding gateways, so there a thread would only add to each step's cost.
+    const otlp = createOtlpReader(config, { threaded: !cluster });
+    teardown.add(() => otlp.close());
+    const gateway = new StreamGateway(stream, config, otlp, (made) => {
       remarks.add(made);
       metrics.remarks(made);
     });

@@ -4,23 +4,30 @@ import { type Event, keyOf, type RawEvent } from '../domain/event.ts';
 import type { Notice, Reply } from '../domain/notice.ts';
 import type { Reading, Remark } from '../domain/reading.ts';
 import { Refusal } from '../domain/refusal.ts';
-import { readOtlp } from '../ingest/otlp/read.ts';
 import { createPreparer } from '../ingest/prepare.ts';
 import type { Stream } from '../stream/stream.ts';
 import { Admission } from './admission.ts';
 import type { Gateway, Inquiry, OtlpRequest } from './gateway.ts';
+import type { OtlpReader } from './otlp-reader.ts';
 
 /** Prepares what edges read, publishes it, and hands workers' replies to whoever waits for them. */
 export class StreamGateway implements Gateway {
   readonly #stream: Stream;
   readonly #prepare: (raw: readonly RawEvent[]) => Event[];
+  readonly #otlp: OtlpReader;
   readonly #remark: (remarks: readonly Remark[]) => void;
   readonly #admission = new Admission();
   readonly #waiting = new Map<string, (reply: Reply | null) => void>();
 
-  constructor(stream: Stream, config: Config, remark: (remarks: readonly Remark[]) => void) {
+  constructor(
+    stream: Stream,
+    config: Config,
+    otlp: OtlpReader,
+    remark: (remarks: readonly Remark[]) => void,
+  ) {
     this.#stream = stream;
     this.#prepare = createPreparer(config);
+    this.#otlp = otlp;
     this.#remark = remark;
   }
 
@@ -37,9 +44,9 @@ export class StreamGateway implements Gateway {
   }
 
   async acceptOtlp(request: OtlpRequest): Promise<Reading['rejected']> {
-    const reading = readOtlp(request);
+    const reading = await this.#otlp.read(request);
     let { rejected } = reading;
-    const events = this.#prepare(reading.events).filter((event) => {
+    const events = reading.events.filter((event) => {
       const message = this.#admission.objection(event);
       if (message !== undefined) rejected = { count: (rejected?.count ?? 0) + 1, message };
       return message === undefined;

@@ -36,13 +36,13 @@ export class Thread<Job, Result> {
     return this.#running?.waiters.size ?? 0;
   }
 
-  run(job: Job, transfer: ArrayBuffer[] = []): Promise<Result> {
+  run(job: Job): Promise<Result> {
     clearTimeout(this.#idle);
     const { worker, waiters } = this.#running ?? this.#start();
     const id = this.#jobs++;
     return new Promise((resolve, reject) => {
       waiters.set(id, { resolve, reject });
-      worker.postMessage({ id, job }, transfer);
+      worker.postMessage({ id, job });
     });
   }
 

@@ -18,7 +18,7 @@ const FIRST = (bytes: string): string[] => [
   'create table task_texts (run_id text primary key, text text not null)',
   `create table segments (
     run_id text not null, n integer not null, first_index integer not null,
-    entries text not null, verdicts text not null, texts text not null, primary key (run_id, n))`,
+    entries text not null, verdicts text not null, texts ${bytes} not null, primary key (run_id, n))`,
   `create table alerts (
     id text primary key, run_id text, agent text not null, rule text not null, severity text not null,
     status text not null, feedback text, raised double precision not null, body text not null)`,

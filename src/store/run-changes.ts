@@ -1,14 +1,14 @@
 import type { Entry } from '../domain/event.ts';
-import type { StepText } from '../domain/step.ts';
 import type { Verdict } from '../domain/verdict.ts';
 import { chunks } from './chunks.ts';
 import type { StoredRun } from './runs.ts';
 import type { Database, Tables } from './schema.ts';
+import { type AnyText, joinTexts } from './texts.ts';
 
 export interface Segment {
   readonly n: number;
   readonly entries: readonly Entry[];
-  readonly texts: readonly (StepText | undefined)[];
+  readonly texts: readonly AnyText[];
   readonly first_index: number;
   readonly verdicts: readonly Verdict[];
   /** Its verdicts replace earlier ones. */
@@ -114,7 +114,7 @@ async function writeSegments(db: Database, changes: readonly RunChange[]): Promi
       first_index,
       entries: JSON.stringify(segment.entries),
       verdicts: JSON.stringify(segment.verdicts),
-      texts: JSON.stringify(segment.texts),
+      texts: joinTexts(segment.texts),
     });
   }
   for (const chunk of chunks(rows)) await db.insertInto('segments').values(chunk).execute();

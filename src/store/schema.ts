@@ -32,7 +32,7 @@ export interface Tables {
     first_index: number;
     entries: string;
     verdicts: string;
-    texts: string;
+    texts: Uint8Array;
   };
   alerts: {
     id: string;

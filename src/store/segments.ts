@@ -1,8 +1,8 @@
 import type { Entry } from '../domain/event.ts';
-import type { StepText } from '../domain/step.ts';
 import type { Verdict } from '../domain/verdict.ts';
 import { selectByChunks } from './chunks.ts';
 import type { Database } from './schema.ts';
+import { splitTexts } from './texts.ts';
 
 /** Each run's entries, in the order that they were stored. */
 export async function readEntries(
@@ -22,7 +22,7 @@ export async function readEntries(
   const runs = new Map(ids.map((id) => [id, [] as Entry[]]));
   for (const row of rows) {
     const entries = runs.get(row.run_id)!;
-    const texts: (StepText | null)[] = row.texts === undefined ? [] : JSON.parse(row.texts);
+    const texts = row.texts === undefined ? [] : splitTexts(row.texts);
     for (const [i, entry] of (JSON.parse(row.entries) as Entry[]).entries()) {
       if (entry.kind === 'call' && texts[i]) entry.text = texts[i];
       entries.push(entry);

@@ -2,6 +2,7 @@ import { type Dialect, SqliteDialect, type SqliteStatement } from 'kysely';
 import Libsql from 'libsql';
 import { LRUCache } from 'lru-cache';
 import { messageOf, Refusal } from '../domain/refusal.ts';
+import { createCheckpointer } from './sqlite-checkpointer.ts';
 
 const DAMAGED = 'is damaged: restore it from a backup';
 
@@ -29,7 +30,7 @@ const PRAGMAS = [
   'journal_mode = wal',
   'synchronous = full',
   'cache_size = -32000',
-  'wal_autocheckpoint = 2000',
+  'wal_autocheckpoint = 4000',
   'secure_delete = on',
 ];
 
@@ -51,10 +52,12 @@ export function sqliteDialect(path: string): Dialect {
     maxSize: 200_000,
     sizeCalculation: (_, sql) => sql.length,
   });
+  const checkpointer = createCheckpointer(path);
   const control = (sql: string): void => {
     // A full disk rolls the transaction back by itself, and a second rollback would hide the cause.
     if (sql === 'rollback' && !db.inTransaction) return;
     guarded(() => db.exec(sql === 'begin' ? 'begin immediate' : sql));
+    if (sql === 'commit') checkpointer.request();
   };
 
   // libsql never resets a prepared statement that met a lock, and it then blocks every later commit.
@@ -94,6 +97,7 @@ export function sqliteDialect(path: string): Dialect {
         return statement;
       },
       close() {
+        checkpointer.close();
         prepared.clear();
         control('pragma wal_checkpoint(passive)');
         db.close();
