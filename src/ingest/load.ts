@@ -4,7 +4,7 @@ import type { Event, RawEvent } from '../domain/event.ts';
 import type { Run, RunInfo } from '../domain/run.ts';
 import type { RunRecord } from '../domain/run-file.ts';
 import { assembleRuns } from '../engine/assemble.ts';
-import { type OnProblem, refuseProblem } from './files/problem.ts';
+import { type OnProblem, refuseProblem, skippedFile } from './files/problem.ts';
 import { walk } from './files/walk.ts';
 import type { Finding } from './formats/format.ts';
 import { type Found, readFile } from './formats/read-file.ts';
@@ -29,28 +29,43 @@ export function declaring(finding: Finding, { attributes = {}, ...names }: RunIn
   return [...[...runs].map((run_id): RawEvent => ({ kind: 'info', run_id, info })), ...finding];
 }
 
+/** A Harbor trial keeps its run in the agent's own log and again in ATIF, so only its first format is read. */
+async function* readAll(paths: readonly string[], onProblem: OnProblem): AsyncGenerator<Found> {
+  const formatOfTrial = new Map<string | undefined, string>();
+  for await (const file of walk(paths, onProblem)) {
+    const trial = await trialAround(file.path);
+    const name = trial?.attributes?.trial;
+    for await (const found of readFile(file, onProblem)) {
+      if ((formatOfTrial.get(name) ?? found.format) !== found.format) {
+        onProblem(skippedFile(file.path, 'another file holds the run of this trial'));
+        break;
+      }
+      if (trial) formatOfTrial.set(name, found.format);
+      yield trial ? { ...found, finding: declaring(found.finding, trial) } : found;
+    }
+  }
+}
+
 /** What files and folders hold, unredacted, a run or a log at a time. */
 export async function* readFindings(
   paths: readonly string[],
   onProblem: OnProblem,
   isTaken?: IsTaken,
 ): AsyncGenerator<Found> {
-  const separate = createSeparator(isTaken);
-  for await (const file of walk(paths, onProblem)) {
-    const trial = await trialAround(file.path);
-    for await (const found of readFile(file, onProblem)) {
-      const finding = trial ? declaring(found.finding, trial) : found.finding;
-      if (Array.isArray(finding)) {
-        yield { ...found, finding };
-        continue;
-      }
-      const record = await separate(finding);
-      if (record.run_id !== finding.run_id) {
-        const message = `a different run has the id ${finding.run_id}, so this one is ${record.run_id}`;
-        onProblem({ path: found.path, line: found.line, message, harmless: true });
-      }
-      yield { ...found, finding: record };
+  const freeId = createSeparator(isTaken);
+  for await (const found of readAll(paths, onProblem)) {
+    const { finding, path, line } = found;
+    if (Array.isArray(finding)) {
+      yield found;
+      continue;
     }
+    const run_id = await freeId(finding);
+    if (run_id !== finding.run_id) {
+      const fate = run_id === undefined ? 'as do many more: give each its own' : `so this one is ${run_id}`;
+      const message = `a different run has the id ${finding.run_id}, ${fate}`;
+      onProblem({ path, line, message, harmless: run_id !== undefined });
+    }
+    if (run_id !== undefined) yield { ...found, finding: { ...finding, run_id } };
   }
 }
 

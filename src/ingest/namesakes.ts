@@ -2,6 +2,8 @@ import { crc32 } from 'node:zlib';
 import { asText, type RunRecord } from '../domain/run-file.ts';
 import { stepIds } from './formats/run-file.ts';
 
+const MOST_NAMESAKES = 100;
+
 type Mark = string | number | undefined;
 
 /** Enough of a run to tell it from another with the same id. */
@@ -29,7 +31,7 @@ function checksum(value: unknown): Mark {
   return value === undefined ? undefined : crc32(asText(value)!);
 }
 
-export function outlineOfRecord({ agent, task_id, steps }: RunRecord): Outline {
+function outlineOfRecord({ agent, task_id, steps }: RunRecord): Outline {
   const ids = stepIds(steps);
   const marks = steps.map(({ tool, args, output, facts }): Mark[] =>
     // An export's text may have been cut, so its facts speak for it.
@@ -41,19 +43,21 @@ export function outlineOfRecord({ agent, task_id, steps }: RunRecord): Outline {
 /** Says whether the record's id belongs to a different run somewhere else, such as in the store. */
 export type IsTaken = (record: RunRecord) => Promise<boolean>;
 
-/** Keeps different runs with one id from being merged: the later ones become `ID~2`, `ID~3` and so on. */
-export function createSeparator(isTaken?: IsTaken): (record: RunRecord) => Promise<RunRecord> {
+/**
+ * Gives each record an id under which it merges with no different run: its own, or else `ID~2`, `ID~3`
+ * and so on. Undefined once there are too many.
+ */
+export function createSeparator(isTaken?: IsTaken): (record: RunRecord) => Promise<string | undefined> {
   const seen = new Map<string, Outline>();
   return async (record) => {
     const outline = outlineOfRecord(record);
-    for (let count = 1; ; count++) {
+    for (let count = 1; count <= MOST_NAMESAKES; count++) {
       const run_id = count === 1 ? record.run_id : `${record.run_id}~${count}`;
       const earlier = seen.get(run_id);
-      if (earlier && areDifferentRuns(earlier, outline)) continue;
-      const candidate = { ...record, run_id };
-      if (!earlier && (await isTaken?.(candidate))) continue;
+      if (earlier ? areDifferentRuns(earlier, outline) : await isTaken?.({ ...record, run_id })) continue;
       if (outline.steps.size >= (earlier?.steps.size ?? 0)) seen.set(run_id, outline);
-      return candidate;
+      return run_id;
     }
+    return undefined;
   };
 }

@@ -1,13 +1,25 @@
 import { readFileSync, writeFileSync } from 'node:fs';
+import { once } from 'node:events';
+import { createServer } from 'node:http';
 import { join } from 'node:path';
 import { gunzipSync } from 'node:zlib';
-import { expect, test } from 'vitest';
+import { expect, onTestFinished, test } from 'vitest';
+import { parseConfig } from '../../src/config/config.ts';
+import { runRecordSchema } from '../../src/domain/run-file.ts';
+import { spansOfRun, writeOtlp } from '../../src/ingest/otlp/write.ts';
 import { bash, folderOf, jsonLines } from '../ingest/formats/files.ts';
 import { claude } from '../ingest/formats/logs.ts';
 import { scratch, startService, trapline } from '../support/service.ts';
 
 const edits = [1, 2, 3, 4, 5].map((n) => bash(`sed -i s/a/${n}/ cart.py`));
 const run = (run_id, more = {}) => ({ run_id, agent: 'fixer', steps: edits, ...more });
+
+async function receiver() {
+  const server = createServer((_, response) => response.end()).listen(0, '127.0.0.1');
+  await once(server, 'listening');
+  onTestFinished(() => void server.close());
+  return `http://127.0.0.1:${server.address().port}/`;
+}
 
 async function json(args, options = {}) {
   const { code, stdout, stderr } = await trapline([...args, '--json'], options);
@@ -76,6 +88,15 @@ test('a log that is still being written merges with the watched session, and is 
     task_text: 'Fix the cart',
     verdicts: failures,
   });
+});
+
+test('imported telemetry raises alerts, but wakes nobody', async () => {
+  const service = await startService({ config: parseConfig({ webhooks: [{ url: await receiver() }] }) });
+  const request = (id) => Buffer.from(writeOtlp(spansOfRun(runRecordSchema.parse(run(id))), 'json'));
+  await json(['import', folderOf({ 'spans.json': request('old') }), '--url', service.url]);
+  await service.post('/v1/traces', JSON.parse(request('live').toString()));
+  expect((await service.run('old')).alerts).toMatchObject([{ rule: 'edit_streak', deliveries: [] }]);
+  expect((await service.run('live')).alerts[0].deliveries).toHaveLength(1);
 });
 
 test('a folder without runs is an error', async () => {

@@ -13,6 +13,7 @@ const DAY_MS = 86_400_000;
 const step = z.object({
   source: text,
   timestamp: text,
+  is_copied_context: flag,
   model_name: text,
   message: content,
   reasoning_content: text,
@@ -106,7 +107,8 @@ function readTrial(value: unknown): RunRecord {
   const { session_id, agent, steps, final_metrics: totals } = saved.trajectory;
   const transcript = new Transcript();
   let time: number | undefined;
-  for (const each of steps) {
+  // Steps copied from another trajectory, to be summarised or continued, were taken there.
+  for (const each of steps.filter(({ is_copied_context }) => !is_copied_context)) {
     time = timeOf(each.timestamp, time) ?? time;
     if (each.source === 'user' && !each.observation) transcript.prompt(each.message);
     const calls = each.tool_calls.map((call) => ({

@@ -42,6 +42,7 @@ export function openRequests(onFault: (message: string) => void): Required<Reade
       const { events, rejected } = readOtlpJson(request);
       if (rejected)
         onFault(`${rejected.count} of the records were refused, the first because ${rejected.message}`);
+      for (const event of events) if (event.kind === 'call') event.imported = true;
       return [events.flatMap(place)];
     },
     finish(): Finding[] {

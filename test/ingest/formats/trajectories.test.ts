@@ -1,5 +1,6 @@
 import { expect, test } from 'vitest';
 import { fieldOf, jsonLines, load, outputsOf } from './files.ts';
+import { claude } from './logs.ts';
 
 const TASK = 'acme__shop-12';
 const says = (role, content, more = {}) => ({ role, content, ...more });
@@ -176,6 +177,16 @@ test('ATIF: one screen is shared out, and the Harbor trial around gives task and
   expect(outputsOf(run)).toEqual(['a.py\n', '1 failed\n']);
   expect(run).toMatchObject({ agent: 'term', task_id: 'fix', outcome: 1, attributes: { trial: 'fix__a1' } });
   expect(run.started).toBe(Date.parse('2027-01-03T00:00:03Z'));
+});
+
+test('a Harbor trial that keeps its run in two formats gives one run', async () => {
+  const steps = [{ source: 'agent', tool_calls: [{ function_name: 'Bash' }] }];
+  const { runs } = await load({
+    'fix__a1/agent/sessions/s1.jsonl': jsonLines(claude.reply(1, 'r1', claude.use('a', 'ls'))),
+    'fix__a1/agent/trajectory.json': { schema_version: 'ATIF-v1.5', session_id: 'other', steps },
+    'fix__a1/result.json': { trial_name: 'fix__a1', task_name: 'fix', reward: 0 },
+  });
+  expect(runs).toMatchObject([{ run_id: 's1', task_id: 'fix', outcome: 0 }]);
 });
 
 const span = (spanId, attributes, more = {}) => ({
