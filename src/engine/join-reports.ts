@@ -20,7 +20,12 @@ export function least(call: Call, figureOf: (report: CallReport) => number | und
 export function contentOf(entry: Entry): string {
   if (entry.kind !== 'call') return JSON.stringify(entry);
   const anonymous = entry.id === undefined && entry.time === undefined;
-  return JSON.stringify({ ...entry, arrived: anonymous ? entry.arrived : undefined, text: undefined, imported: undefined });
+  return JSON.stringify({
+    ...entry,
+    arrived: anonymous ? entry.arrived : undefined,
+    text: undefined,
+    imported: undefined,
+  });
 }
 
 /** Groups reports by call id, else by shared span, else by tool and occurrence. */

@@ -17,7 +17,7 @@ const metadata = z.object({
   git: group({ repository_url: text, branch: text, commit_hash: text }),
   source: group({
     subagent: group({
-      thread_spawn: group({ parent_thread_id: text, agent_path: text, agent_nickname: text }),
+      thread_spawn: group({ parent_thread_id: text }),
     }),
   }),
 });
@@ -68,7 +68,7 @@ class Thread {
     this.#id = id;
     this.#started = started;
     this.#session = new Session(spawn ? (parent ?? spawn.parent_thread_id ?? id) : id);
-    this.#lane = spawn && (spawn.agent_path ?? spawn.agent_nickname ?? id);
+    this.#lane = spawn && id;
     const places = { repository: git?.repository_url, branch: git?.branch, commit: git?.commit_hash };
     const attributes = knownAttributes({ version: cli_version, ...places });
     this.#session.describe({ agent: CODEX, attributes }, started);

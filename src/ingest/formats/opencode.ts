@@ -49,7 +49,7 @@ const exported = z.object({
   messages: list(message),
 });
 
-function readReply(session: Session, { info, parts }: z.output<typeof message>): void {
+function readReply(session: Session, { info, parts }: z.output<typeof message>, lane?: string): void {
   const created = info.time?.created;
   session.describe({ model: info.modelID }, created);
   const requests = parts.filter((each) => each.type === 'step-finish');
@@ -59,23 +59,25 @@ function readReply(session: Session, { info, parts }: z.output<typeof message>):
     session.spend({ tokens_in, tokens_out, cost_usd: cost }, { id, time: created });
   }
   for (const { type, text: said, tool = 'unknown', callID, state } of parts) {
-    if (type === 'text' || type === 'reasoning') session.think(said);
+    if (type === 'text' || type === 'reasoning') session.think(said, lane);
     if (type !== 'tool') continue;
     const over = state?.status === 'completed' || state?.status === 'error';
     const call = openCodeCall(tool, state?.input, over ? state : undefined);
-    session.call(call, { id: callID, time: state?.time?.start ?? created });
+    session.call(call, { id: callID, time: state?.time?.start ?? created, lane });
   }
 }
 
+/** A subagent has a session of its own, which is a lane of its parent's. */
 function readExport(value: unknown): Finding {
   const { info, messages } = checked(exported, value, 'not a valid OpenCode export');
-  const session = new Session(info.id);
-  const attributes = knownAttributes({ version: info.version, parent: info.parentID });
+  const session = new Session(info.parentID ?? info.id);
+  const lane = info.parentID && info.id;
+  const attributes = knownAttributes({ version: info.version });
   session.describe({ agent: OPENCODE, attributes }, info.time?.created);
   for (const each of messages) {
     const typed = joined(each.parts.map((one) => (one.synthetic ? undefined : one.text)));
-    if (each.info.role === 'assistant') readReply(session, each);
-    else if (typed) session.prompt(typed, each.info.time?.created, each.info.id);
+    if (each.info.role === 'assistant') readReply(session, each, lane);
+    else if (typed && lane === undefined) session.prompt(typed, each.info.time?.created, each.info.id);
   }
   return session.finish();
 }

@@ -79,6 +79,8 @@ function isBareConversation(value: unknown): boolean {
 export const openHands: Format = {
   name: SCAFFOLD,
   recognises: (value) =>
-    (has(value, 'messages', 'response') && has(value.response, 'choices')) || has(value, 'fncall_messages') || isBareConversation(value),
+    (has(value, 'messages', 'response') && has(value.response, 'choices')) ||
+    has(value, 'fncall_messages') ||
+    isBareConversation(value),
   open: (path) => ({ take: (value) => [readCompletion(value, path)] }),
 };

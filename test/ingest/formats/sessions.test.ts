@@ -58,7 +58,7 @@ const tokens = (seconds, total_tokens) => {
 
 test("Codex: repeated counts and a fork's inherited history count once", async () => {
   const parent = { id: '01', git: { branch: 'main', commit_hash: 'abc' } };
-  const source = { subagent: { thread_spawn: { parent_thread_id: '01', agent_nickname: 'Scout' } } };
+  const source = { subagent: { thread_spawn: { parent_thread_id: '01' } } };
   const output = 'Wall time: 1 seconds\nProcess exited with code 2\nOutput:\nno rule';
   const { runs } = await load({
     'rollout-1.jsonl': jsonLines(
@@ -83,7 +83,7 @@ test("Codex: repeated counts and a fork's inherited history count once", async (
   ]);
   expect(runs[0].steps).toMatchObject([
     { id: 'a', lane: undefined, exit_code: 2, tokens_in: 100, text: { output: 'no rule' } },
-    { id: 'b', lane: expect.any(String), tokens_in: 100 },
+    { id: 'b', lane: '02', tokens_in: 100 },
   ]);
 });
 
