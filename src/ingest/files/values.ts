@@ -11,6 +11,7 @@ export interface Item {
   readonly unfinished?: boolean;
 }
 
+const UNREADABLE = '\ufffd\n';
 const LONE_RETURN = /\r(?![\r\n])/;
 const BLANK_OR_COMMENT = /^\s*(?:$|#|\/\/|```)/;
 const STRING_OR_NOT_A_NUMBER = /("[^"\\]*(?:\\.[^"\\]*)*"?)|NaN|-?Infinity/g;
@@ -56,13 +57,21 @@ class Splitter {
   #byLine = false;
   #held: string[] = [];
   #heldLength = 0;
+  /** A line of the held document that is not text. */
+  #spoiler?: Item;
 
   *take(bytes: Buffer): Generator<Item> {
     let text: string;
     try {
       text = textOf(bytes, 'the line');
     } catch (error) {
-      yield { line: ++this.#line, value: '', fault: messageOf(error), unfinished: bytes.at(-1) !== NEWLINE };
+      const unfinished = bytes.at(-1) !== NEWLINE;
+      const item = { line: ++this.#line, value: undefined, fault: messageOf(error), unfinished };
+      if (this.#held.length === 0) yield item;
+      else {
+        this.#spoiler ??= item;
+        this.#held.push(UNREADABLE);
+      }
       return;
     }
     for (const line of text.includes('\r') ? text.split(LONE_RETURN) : [text]) yield* this.#takeLine(line);
@@ -92,7 +101,8 @@ class Splitter {
     this.#held = [];
     this.#heldLength = 0;
     const start = this.#line - held.length + 1;
-    const document = itemOf(held.join(''), start);
+    const document = this.#spoiler ?? itemOf(held.join(''), start);
+    this.#spoiler = undefined;
     if (document.fault === undefined || !held.some(isWholeObject)) return yield document;
     // It was JSON Lines after all, whose first line is broken.
     for (const [offset, text] of held.entries()) if (/\S/.test(text)) yield itemOf(text, start + offset);

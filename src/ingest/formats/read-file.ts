@@ -1,6 +1,7 @@
 import { type OnProblem, type Problem, problemOf, skippedFile } from '../files/problem.ts';
 import { type Item, readItems } from '../files/values.ts';
 import type { FoundFile } from '../files/walk.ts';
+import { has } from './fields.ts';
 import type { Finding, Format, Reader } from './format.ts';
 import { FORMATS } from './formats.ts';
 
@@ -25,8 +26,10 @@ function whyUnread({ path, named }: FoundFile, items: readonly Item[]): Problem 
   const [first] = items;
   if (first === undefined) return skippedFile(path, 'the file is empty');
   const broken = items.every((item) => item.fault !== undefined);
-  if (broken && JSON_NAME.test(path)) return { path, line: first.line, message: first.fault! };
-  if (!named) return skippedFile(path, 'not a run file or a known log');
+  const meant = JSON_NAME.test(path) || (named && first.value === undefined);
+  if (broken && meant) return { path, line: first.line, message: first.fault! };
+  const hasRunIds = path.includes('.jsonl') && has(first.value, 'run_id');
+  if (!named && !hasRunIds) return skippedFile(path, 'not a run file or a known log');
   const hint = 'a run file has one JSON object a line, with run_id and steps';
   return { path, message: `not a run file or a known log (${hint})` };
 }

@@ -94,6 +94,14 @@ test('a bad line is reported by place, quotes nothing, and stops nothing else', 
   ]);
 });
 
+test('a document with a line that is not UTF-8 is not read without it', async () => {
+  const read = await load({ 'a.json': Buffer.from(JSON.stringify(first, null, 2), 'latin1') });
+  expect(read).toMatchObject({
+    runs: [],
+    problems: [{ line: 3, message: expect.stringContaining('UTF-8') }],
+  });
+});
+
 test('a cut gzip file gives the runs before the cut, and says so', async () => {
   const runs = Array.from({ length: 2000 }, (_, n) => ({ ...second, run_id: `r${n}` }));
   const read = await load({ 'a.jsonl.gz': gzipSync(jsonLines(...runs)).subarray(0, -40) });
