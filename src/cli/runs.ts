@@ -9,7 +9,7 @@ import { Refusal } from '../domain/refusal.ts';
 import type { Run, SignedRun } from '../domain/run.ts';
 import type { RunRecord } from '../domain/run-file.ts';
 import { assembleRuns } from '../engine/assemble.ts';
-import { describeProblem, type Problem } from '../ingest/formats/format.ts';
+import { describeProblem, type Problem } from '../ingest/files/problem.ts';
 import { eventsOfRun, recordOfRun } from '../ingest/formats/run-file.ts';
 import type { LearnedModel } from '../learn/model-file.ts';
 import { signRun } from '../signature/signer.ts';

@@ -1,8 +1,6 @@
 import type { RawEvent } from '../../domain/event.ts';
 import type { RunRecord } from '../../domain/run-file.ts';
 
-export { describeProblem, type OnProblem, type Problem } from '../files/problem.ts';
-
 /** A whole run, or events of runs that other files and live telemetry may add to. */
 export type Finding = RunRecord | RawEvent[];
 

@@ -11,13 +11,13 @@ import type { Finding, Format, Reader } from './format.ts';
 export function openRequests(onFault: (message: string) => void): Required<Reader> {
   const owners = new Map<string, string>();
   const waiting = new Map<string, RawEvent[]>();
-  const runs = new Set<string>();
+  const endings = new Map<string, RawEvent>();
 
   function release(trace_id: string, run_id: string): RawEvent[] {
     const held = waiting.get(trace_id) ?? [];
     waiting.delete(trace_id);
     owners.set(trace_id, run_id);
-    if (held.length > 0) runs.add(run_id);
+    if (held.length > 0) endings.set(run_id, { kind: 'end', run_id });
     const placed = held.map((event): RawEvent => ({ ...event, run_id, trace_id: undefined }));
     return [{ kind: 'link', trace_id, owner: run_id }, ...placed];
   }
@@ -33,7 +33,8 @@ export function openRequests(onFault: (message: string) => void): Required<Reade
       addToGroup(waiting, trace_id!, event);
       return [];
     }
-    runs.add(run_id);
+    const adoptable = 'adoptable' in event ? event.adoptable : undefined;
+    endings.set(run_id, { kind: 'end', run_id, adoptable });
     return [{ ...event, run_id, trace_id: undefined }];
   }
 
@@ -47,7 +48,7 @@ export function openRequests(onFault: (message: string) => void): Required<Reade
     },
     finish(): Finding[] {
       const unnamed = [...waiting.keys()].map((trace_id) => release(trace_id, trace_id));
-      return [...unnamed, [...runs].map((run_id): RawEvent => ({ kind: 'end', run_id, adoptable: true }))];
+      return [...unnamed, [...endings.values()]];
     },
   };
 }
