@@ -14,13 +14,15 @@ export const RISK_REASONS = {
   agent_record: history('this agent fails often'),
   hard_task: history('earlier runs of this task failed more than usual'),
   hard_repository: history('tasks in this repository fail more than usual'),
-  long_run: behaviour('it has taken many steps for this agent'),
-  wide_search: behaviour('it has spent long exploring'),
-  many_edits: behaviour('its changes are many or spread over several files'),
-  errors: behaviour('its steps have been failing'),
-  repeats: behaviour('it repeats earlier calls'),
-  unchecked: behaviour('its changes lack a passing check'),
-  trap_region: behaviour('its steps resemble those of failed runs'),
+  long_run: behaviour('it has taken many steps'),
+  slow_start: behaviour('it has been slow to make its first edit'),
+  wide_search: behaviour('it has searched and read a lot'),
+  deliberation: behaviour('it has reasoned at length'),
+  many_edits: behaviour('its edits are many, large or spread over files'),
+  errors: behaviour('steps or checks have failed'),
+  repeats: behaviour('it repeats calls or rereads files'),
+  unchecked: behaviour('it has little testing to show for its work'),
+  landscape: behaviour('its steps are more like those of failed runs of this task than passed ones'),
 } as const;
 
 export type RiskReason = keyof typeof RISK_REASONS;

@@ -114,12 +114,12 @@ export function createEngine(model: Model, judging: Judging): Engine {
     const alerts: Alert[] = [];
     const continued: string[] = [];
     rules.forEach((applied, at) => {
-      const { name, rule, exclude } = applied;
+      const { rule, exclude } = applied;
       if ((thinks && !rule.seesThinking) || exclude.some((fits) => fits(signed))) return;
       const { watches } = rule.spansRun ? state : lane;
       watches[at] ??= rule.start();
       const finding = rule.watch(watches[at], moment);
-      if (finding?.kind === 'raised') alerts.push(alertOf(site, applied, finding, model.recordOf(name)));
+      if (finding?.kind === 'raised') alerts.push(alertOf(site, applied, finding, model.recordOf(applied, run)));
       else if (finding) continued.push(alertId(site, applied, finding));
     });
     return { alerts, continued, advice: advise(judging.recovery, run, alerts, moment) };

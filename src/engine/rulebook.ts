@@ -1,3 +1,4 @@
+import { createHash } from 'node:crypto';
 import {
   BUDGETS,
   BUILT_IN_RULES,
@@ -9,6 +10,7 @@ import { type Selector, selects } from '../config/selector.ts';
 import type { Severity } from '../domain/alert.ts';
 import { Refusal } from '../domain/refusal.ts';
 import type { RunIdentity } from '../domain/run.ts';
+import type { RuleIdentity } from '../models/model.ts';
 import { compileStepTest } from '../patterns/pattern.ts';
 import type { StepTest } from '../patterns/syntax.ts';
 import { budgetRule } from './rules/budget.ts';
@@ -21,8 +23,7 @@ import type { Rule } from './rules/rule.ts';
 import { trap } from './rules/trap.ts';
 
 /** A rule under the settings that hold for some runs. */
-export interface AppliedRule {
-  readonly name: string;
+export interface AppliedRule extends RuleIdentity {
   readonly rule: Rule;
   readonly severity: Severity | undefined;
   readonly exclude: readonly StepTest[];
@@ -55,6 +56,14 @@ function customRule(settings: CustomRule, key: string): Rule {
   return { ...rules[0]!, spansRun: settings.per === 'run' };
 }
 
+/** These say whom a rule watches and how it speaks, and not when it fires. */
+const INCIDENTAL = ['enabled', 'severity', 'message', 'overrides', 'agent', 'attributes'];
+
+function definitionOf(settings: Settings): string {
+  const deciding = Object.entries(settings).filter(([key, value]) => value !== undefined && !INCIDENTAL.includes(key));
+  return createHash('sha256').update(JSON.stringify(deciding.sort())).digest('hex').slice(0, 12);
+}
+
 /** The overrides that select a run are laid over the rule's settings, the later over the earlier. */
 function chooser<S extends Settings>(
   name: string,
@@ -72,7 +81,8 @@ function chooser<S extends Settings>(
     const rule = create(settings, place);
     const exclude = settings.exclude.map((text, at) => compileStepTest(text, `${place}.exclude.${at}`));
     const { enabled, severity, message } = settings;
-    variants.set(id, enabled ? { name, rule, severity, exclude, message } : undefined);
+    const definition = definitionOf(settings);
+    variants.set(id, enabled ? { name, definition, rule, severity, exclude, message } : undefined);
     return variants.get(id);
   }
 

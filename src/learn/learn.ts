@@ -1,38 +1,68 @@
-import type { Judging } from '../config/judging.ts';
+import { type Judging, judgingSchema } from '../config/judging.ts';
 import { Refusal } from '../domain/refusal.ts';
 import type { SignedRun } from '../domain/run.ts';
+import { compileJudging } from '../engine/engine.ts';
 import { fitFingerprint } from '../models/fingerprint/fit.ts';
 import { fitForecast } from '../models/forecast/forecast.ts';
 import { fitLandscapes } from '../models/landscape/fit.ts';
 import { isLabelled } from '../models/landscape/landscape.ts';
+import type { MeasuredRule } from '../models/model.ts';
 import { learnVocabulary } from '../models/procedures/vocabulary.ts';
-import { fitHistory } from '../models/risk/history.ts';
+import { fitRisk } from '../models/risk/fit.ts';
+import type { TaskKind } from '../models/risk/risk.ts';
+import { byRunId, sampleAgents, sampleTasks } from '../stats/sample-runs.ts';
+import { backtest, fitForRules, splitsFor } from './backtest.ts';
 import type { ModelFile } from './model-file.ts';
 import { provenanceOf } from './provenance.ts';
+import { ruleRecords } from './rule-records.ts';
+
+const BACKTEST_FOLDS = 3;
+const MOST_STEPS = 250_000;
 
 export interface LearnOptions {
   /** The rules to backtest. By default the built-in ones. */
   readonly judging?: Judging;
   /** Keeps nothing about any one task, and marks the rules' records as not local. */
   readonly starter?: boolean;
+  /** Told of each stage as it begins. */
   readonly progress?: (message: string) => void;
 }
 
-/** Fits every model. The same runs give the same file, in whatever order they come. */
+/** The runs that have steps, in an order that owes nothing to the order they came in. */
+export function usableRuns(runs: readonly SignedRun[]): SignedRun[] {
+  return runs.filter((run) => run.steps.length > 0).sort(byRunId);
+}
+
+/** Fits every model and backtests the rules. The same runs give the same file. */
 export function learn(offered: readonly SignedRun[], options: LearnOptions = {}): ModelFile {
-  const { starter = false } = options;
-  const runs = offered.filter((run) => run.steps.length > 0).sort((a, b) => (a.run_id < b.run_id ? -1 : 1));
-  if (runs.length === 0) throw new Refusal('invalid', 'There is nothing to learn from: no run has a step.');
-  const labelled = runs.filter(isLabelled);
-  const history = labelled.length > 0 ? fitHistory(labelled) : null;
+  const { judging = judgingSchema.parse({}), starter = false, progress } = options;
+  // A bad rule is refused now, not after the fitting.
+  compileJudging(judging);
+  const runs = usableRuns(offered);
+  if (runs.length === 0) throw new Refusal('invalid', 'there is nothing to learn from: no run has a step');
+  const perTask = !starter;
+
+  function stage<T>(message: string, work: () => T): T {
+    progress?.(message);
+    return work();
+  }
+
+  function recordsOn(kind: TaskKind): MeasuredRule[] {
+    const splits = splitsFor(kind, sampleTasks(runs.filter(isLabelled), MOST_STEPS), BACKTEST_FOLDS);
+    const trials = backtest(splits, (train) => fitForRules(train, kind, perTask), judging);
+    return ruleRecords(trials, !starter);
+  }
+
+  const atomsOf = (run: SignedRun) => run.steps.map((step) => step.atom);
   return {
     starter,
-    learned_from: provenanceOf(runs, offered.length),
-    backtest: [],
-    procedures: learnVocabulary(runs.map((run) => run.steps.map((step) => step.atom))),
-    landscapes: fitLandscapes(runs, { perTask: !starter }),
-    fingerprint: fitFingerprint(runs),
-    forecast: fitForecast(runs),
-    risk: history && starter ? { ...history, difficulties: [], repositories: [] } : history,
+    learned_from: provenanceOf(runs),
+    landscapes: stage('Building landscapes', () => fitLandscapes(runs, { perTask })),
+    procedures: stage('Learning procedures', () => learnVocabulary(sampleAgents(runs, MOST_STEPS).map(atomsOf))),
+    fingerprint: stage('Learning fingerprints', () => fitFingerprint(runs)),
+    forecast: stage('Learning the next action', () => fitForecast(runs)),
+    risk: stage('Learning risk', () => fitRisk(runs, { perTask })),
+    backtest: stage('Backtesting the rules on new tasks', () => recordsOn('new_tasks')),
+    seen_backtest: perTask ? stage('Backtesting the rules on tasks seen before', () => recordsOn('seen_tasks')) : [],
   };
 }

@@ -3,10 +3,9 @@ import { readFile } from 'node:fs/promises';
 import { createRequire } from 'node:module';
 import { gunzipSync, gzipSync } from 'node:zlib';
 import { z } from 'zod';
-import type { RuleRecord } from '../domain/alert.ts';
 import { checked } from '../domain/checked.ts';
 import { messageOf, Refusal } from '../domain/refusal.ts';
-import { type Fitted, modelOf } from '../models/fitted.ts';
+import { type Credentials, type Fitted, modelOf } from '../models/fitted.ts';
 import type { Model } from '../models/model.ts';
 import type { Vocabulary } from '../models/procedures/vocabulary.ts';
 import type { Provenance } from './provenance.ts';
@@ -18,11 +17,8 @@ const LARGEST_BYTES = 400 * 1024 * 1024;
 const ID_LENGTH = 16;
 
 /** All that `learn` finds, as plain data. On disk it is gzipped JSON. */
-export interface ModelFile extends Fitted {
-  readonly starter: boolean;
+export interface ModelFile extends Fitted, Credentials {
   readonly learned_from: Provenance;
-  /** Each rule's record on held-out runs. */
-  readonly backtest: readonly (RuleRecord & { readonly rule: string })[];
   readonly procedures: Vocabulary;
 }
 
@@ -37,6 +33,7 @@ const partsSchema = z.looseObject({
   starter: z.boolean(),
   learned_from: part,
   backtest: z.array(part),
+  seen_backtest: z.array(part),
   procedures: part,
   landscapes: part,
   fingerprint: part.nullable(),
@@ -53,8 +50,7 @@ export function decodeModel(bytes: Uint8Array, origin: string): LearnedModel {
   const file = unpack(bytes, origin);
   const id = createHash('sha256').update(bytes).digest('hex').slice(0, ID_LENGTH);
   try {
-    const records = new Map(file.backtest.map(({ rule, ...record }) => [rule, record]));
-    return { ...modelOf(file, { id, starter: file.starter, records }), file };
+    return { ...modelOf(file, file, id), file };
   } catch (cause) {
     throw unreadable(origin, cause);
   }
@@ -62,7 +58,7 @@ export function decodeModel(bytes: Uint8Array, origin: string): LearnedModel {
 
 export async function readModelFile(path: string): Promise<LearnedModel> {
   const bytes = await readFile(path).catch((cause: unknown) => {
-    throw new Refusal('not_found', `Cannot read the model file ${path}: ${messageOf(cause)}`, { cause });
+    throw new Refusal('not_found', `cannot read the model file ${path}: ${messageOf(cause)}`, { cause });
   });
   return decodeModel(bytes, path);
 }

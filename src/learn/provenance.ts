@@ -16,8 +16,6 @@ export interface Census {
 
 /** What a model learned from. */
 export interface Provenance extends Census {
-  /** How many runs there were before any sampling. */
-  readonly offered: number;
   readonly agents: readonly (Census & { readonly agent: string })[];
 }
 
@@ -31,8 +29,8 @@ export function censusOf(runs: readonly SignedRun[]): Census {
   };
 }
 
-export function provenanceOf(runs: readonly SignedRun[], offered: number): Provenance {
+export function provenanceOf(runs: readonly SignedRun[]): Provenance {
   const byAgent = groupBy(runs, (run) => run.agent);
   const agents = [...byAgent.keys()].sort().map((agent) => ({ agent, ...censusOf(byAgent.get(agent)!) }));
-  return { ...censusOf(runs), offered, agents };
+  return { ...censusOf(runs), agents };
 }

@@ -1,5 +1,6 @@
 import type { RuleRecord } from '../domain/alert.ts';
 import { isLabelled } from '../models/landscape/landscape.ts';
+import type { MeasuredRule } from '../models/model.ts';
 import { hasFailed } from '../models/risk/history.ts';
 import { bootstrapInterval, type Interval } from '../stats/bootstrap.ts';
 import { groupBy } from '../stats/group.ts';
@@ -12,8 +13,6 @@ import { type Trial, trialsByTask } from './trial.ts';
 const LEAST_FIRED = 10;
 const RESAMPLES = 1000;
 
-export type NamedRecord = RuleRecord & { readonly rule: string };
-
 /** Of the runs that a rule fired on: how many failed, and how many their agents would fail anyway. */
 interface Catch {
   readonly failed: number;
@@ -21,19 +20,16 @@ interface Catch {
 }
 
 export function rulesOf(trials: readonly Trial[]): string[] {
-  return [...new Set(trials.flatMap(({ alerted }) => [...alerted.keys()]))];
-}
-
-export function hasFired(trial: Trial, rule: string): boolean {
-  return typeof trial.alerted.get(rule) === 'number';
+  return [...new Set(trials.flatMap(({ rules }) => [...rules.keys()]))];
 }
 
 /** The record of each rule that watched a run with an outcome. */
-export function ruleRecords(trials: readonly Trial[], local: boolean): NamedRecord[] {
+export function ruleRecords(trials: readonly Trial[], local: boolean): MeasuredRule[] {
   const labelled = trials.filter(({ run }) => isLabelled(run));
   return rulesOf(labelled).map((rule) => {
-    const watched = labelled.filter(({ alerted }) => alerted.has(rule));
-    return { rule, ...recordOf(rule, watched), local };
+    const watched = labelled.filter(({ rules }) => rules.has(rule));
+    const definitions = [...new Set(watched.map(({ rules }) => rules.get(rule)!.definition))];
+    return { rule, ...recordOf(rule, watched), local, definitions };
   });
 }
 
@@ -45,7 +41,7 @@ function recordOf(rule: string, trials: readonly Trial[]): Omit<RuleRecord, 'loc
     failed: caught.filter(failed).length,
     expected: sum(caught.map(({ run }) => usualRate.get(run.agent)!)),
   });
-  const fired = trials.filter((trial) => hasFired(trial, rule));
+  const fired = trials.filter(({ rules }) => rules.get(rule)!.firstAlert !== null);
   const whole = catchOf(fired);
   const interval = liftInterval(trialsByTask(fired).map(catchOf), whole, fired.length);
   return {

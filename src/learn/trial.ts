@@ -17,8 +17,14 @@ export interface Trial {
   readonly resembles: readonly (string | undefined)[];
   /** How many forecasts of the next step were right. */
   readonly foreseen: { readonly atom: number; readonly listed: number; readonly stage: number };
-  /** For each rule that watched the run, the index of its first alert, or null if it never fired. */
-  readonly alerted: ReadonlyMap<string, number | null>;
+  /** The rules that watched the run, by name. */
+  readonly rules: ReadonlyMap<string, Watch>;
+}
+
+export interface Watch {
+  readonly definition: string;
+  /** The step of the rule's first alert. Null if it never fired. */
+  readonly firstAlert: number | null;
 }
 
 /** Replays runs through the real engine. It is for the caller to see that the model never learned them. */
@@ -28,13 +34,16 @@ export function tryModel(model: Model, runs: readonly SignedRun[], judging: Judg
   const { rulesFor } = compileJudging(unscored);
   return runs.map((run) => {
     const { verdicts, alerts } = replayRun(engine, run);
-    const firstIndex = (rule: string): number | null => alerts.find((alert) => alert.rule === rule)?.index ?? null;
+    const watches = rulesFor(identityOf(run)).map(({ name, definition }): [string, Watch] => {
+      const firstAlert = alerts.find((alert) => alert.rule === name)?.index ?? null;
+      return [name, { definition, firstAlert }];
+    });
     return {
       run,
       risks: verdicts.map(({ risk }) => risk).filter((risk) => risk !== null),
       resembles: verdicts.map(({ fingerprint }) => fingerprint[0]?.agent),
       foreseen: countForeseen(verdicts),
-      alerted: new Map(rulesFor(identityOf(run)).map(({ name }) => [name, firstIndex(name)])),
+      rules: new Map(watches),
     };
   });
 }
@@ -51,6 +60,6 @@ function countForeseen(verdicts: readonly Verdict[]): Trial['foreseen'] {
   return foreseen;
 }
 
-export function trialsByTask<T extends { readonly run: SignedRun }>(trials: readonly T[]): T[][] {
+export function trialsByTask(trials: readonly Trial[]): Trial[][] {
   return [...groupBy(trials, ({ run }) => taskOf(run)).values()];
 }

@@ -12,22 +12,23 @@ import { createForecaster, type Forecast, type ForecastData } from './forecast/f
 import { type Habits, situationAfter, startHabits } from './forecast/situation.ts';
 import type { LandscapeData } from './landscape/fit.ts';
 import { createMatcher } from './landscape/matcher.ts';
-import type { Model } from './model.ts';
-import { type HistoryData, openHistory, type Prior } from './risk/history.ts';
-import { assess } from './risk/risk.ts';
+import type { MeasuredRule, Model, RuleIdentity } from './model.ts';
+import { type Assessment, createAssessor, type Exposure, type RiskData } from './risk/risk.ts';
 
 /** The models that score a step, as plain data. One that the runs could not teach is null. */
 export interface Fitted {
   readonly landscapes: LandscapeData;
   readonly fingerprint: FingerprintData | null;
   readonly forecast: ForecastData | null;
-  readonly risk: HistoryData | null;
+  readonly risk: RiskData | null;
 }
 
-export interface Label {
-  readonly id: string;
+/** What is known of fitted models besides their weights. */
+export interface Credentials {
   readonly starter: boolean;
-  readonly records: ReadonlyMap<string, RuleRecord>;
+  /** Each rule's record on held-out runs: of new tasks, and of tasks seen before. */
+  readonly backtest: readonly MeasuredRule[];
+  readonly seen_backtest: readonly MeasuredRule[];
 }
 
 interface Scoring {
@@ -36,17 +37,18 @@ interface Scoring {
   readonly trail: Trail;
   readonly habits: Habits;
   readonly evidence: Evidence | null;
-  readonly prior: Prior | null;
+  readonly exposure: Exposure | null;
 }
 
+const LEAST_SEEN_RUNS = 50;
 const NO_FORECAST: Forecast = { next: [], next_stage: null };
-const NO_RISK = { risk: null, risk_reasons: [] };
+const NO_RISK: Assessment = { risk: null, risk_reasons: [] };
 
-export function modelOf(fitted: Fitted, { id, starter, records }: Label): Model {
+export function modelOf(fitted: Fitted, credentials: Credentials, id: string): Model {
   const matcher = createMatcher(fitted.landscapes);
   const fingerprinter = fitted.fingerprint && createFingerprinter(fitted.fingerprint);
   const forecaster = fitted.forecast && createForecaster(fitted.forecast);
-  const priorOf = fitted.risk && openHistory(fitted.risk);
+  const assessor = fitted.risk && createAssessor(fitted.risk);
 
   function start(run: RunIdentity): Scoring {
     return {
@@ -55,16 +57,18 @@ export function modelOf(fitted: Fitted, { id, starter, records }: Label): Model 
       trail: startTrail(),
       habits: startHabits(),
       evidence: fingerprinter?.start() ?? null,
-      prior: priorOf?.(run) ?? null,
+      exposure: assessor?.start(run) ?? null,
     };
   }
 
-  function score({ task_id, agent, trail, habits, evidence, prior }: Scoring, step: SignedStep): Scores {
+  function score({ task_id, agent, trail, habits, evidence, exposure }: Scoring, step: SignedStep): Scores {
     const placement = matcher.match(step.keys, task_id);
     const move = moveOf(step);
     follow(trail, move);
     fingerprinter?.take(evidence!, mannerOf(move, trail));
-    const { risk, risk_reasons } = prior ? assess(prior) : NO_RISK;
+    // The pooled libraries say nothing of failure on a new task, so only a task's own landscape counts.
+    const ownRegion = matcher.hasLandscape(task_id) ? placement.region : null;
+    const { risk, risk_reasons } = assessor?.assess(exposure!, trail, ownRegion) ?? NO_RISK;
     const { next, next_stage } = forecaster?.(situationAfter(move, trail, habits, agent)) ?? NO_FORECAST;
     return {
       region: placement.region,
@@ -78,13 +82,24 @@ export function modelOf(fitted: Fitted, { id, starter, records }: Label): Model 
     };
   }
 
+  function recordOf({ name, definition }: RuleIdentity, run: RunIdentity): RuleRecord | null {
+    const { backtest, seen_backtest } = credentials;
+    const fits = ({ rule, definitions }: MeasuredRule): boolean => rule === name && definitions.includes(definition);
+    // A few repeated tasks say less of a rule than many new ones.
+    const onSeen = assessor?.hasHistory(run) ? seen_backtest.find(fits) : undefined;
+    const measured = onSeen && onSeen.runs >= LEAST_SEEN_RUNS ? onSeen : backtest.find(fits);
+    if (measured === undefined) return null;
+    const { rule: _rule, definitions: _definitions, ...record } = measured;
+    return record;
+  }
+
   const model: Model<Scoring> = {
     id,
-    starter,
+    starter: credentials.starter,
     start,
     score,
-    recordOf: (rule) => records.get(rule) ?? null,
-    highRiskLevel: () => null,
+    recordOf,
+    highRiskLevel: (run) => assessor?.highRiskLevel(run) ?? null,
   };
   return model;
 }

@@ -3,6 +3,19 @@ import type { RunIdentity } from '../domain/run.ts';
 import type { SignedStep } from '../domain/step.ts';
 import type { Scores } from '../domain/verdict.ts';
 
+/** A rule under the settings that hold for some run. */
+export interface RuleIdentity {
+  readonly name: string;
+  /** A digest of the settings that decide when it fires. */
+  readonly definition: string;
+}
+
+/** A record holds only for the definitions that it was measured under. */
+export interface MeasuredRule extends RuleRecord {
+  readonly rule: string;
+  readonly definitions: readonly string[];
+}
+
 /** All fitted models, as the engine applies them. */
 export interface Model<State = unknown> {
   /** A digest of the model file. */
@@ -13,7 +26,8 @@ export interface Model<State = unknown> {
   start(run: RunIdentity): State;
   /** Takes the run's next step into `state`, in constant time. */
   score(state: State, step: SignedStep): Scores;
-  recordOf(rule: string): RuleRecord | null;
+  /** The rule's record on tasks like this run's: new, or seen before. */
+  recordOf(rule: RuleIdentity, run: RunIdentity): RuleRecord | null;
   /**
    * The risk that only 5% of this agent's passing runs exceed. It depends on whether the run's task has a
    * history. Null if unknown.

@@ -1,3 +1,4 @@
+import { thinned } from './dropout.ts';
 import { softmax } from './logistic.ts';
 import { type Random, seededRandom, shuffled } from './random.ts';
 
@@ -60,7 +61,7 @@ export function fitNetwork(examples: readonly Example[], inputCount: number, cla
   for (let epoch = 0; epoch < EPOCHS; epoch++) {
     for (const { on, label } of shuffled(examples, random)) {
       const pace = Math.min(1, (2 * remaining--) / (EPOCHS * examples.length));
-      const kept = thinned(on, random);
+      const kept = thinned(on, DROPOUT, random);
       forward(network, kept, 1, errors)[label]! -= 1;
       updateOutputs(network.outputs, errors, outputEffort, pace * OUTPUT_RATE);
       updateInputs(network.inputs, kept, inputEffort, pace * INPUT_RATE);
@@ -103,12 +104,6 @@ function energyOf(units: Float64Array): number {
   let total = 0;
   for (let unit = 0; unit < HIDDEN; unit++) total += units[unit]! * units[unit]!;
   return total / HIDDEN;
-}
-
-function thinned(on: ArrayLike<number>, random: Random): number[] {
-  const kept: number[] = [];
-  for (let i = 0; i < on.length; i++) if (random() >= DROPOUT) kept.push(on[i]!);
-  return kept;
 }
 
 function noise(length: number, width: number, random: Random): Float32Array {

@@ -1,6 +1,7 @@
 import { type OfTask, type Split, taskOf } from './folds.ts';
 import { groupBy } from './group.ts';
 import { seededRandom, shuffled } from './random.ts';
+import { byRunId } from './sample-runs.ts';
 
 /**
  * Cross-validation for tasks seen before: each task's runs are dealt out over the folds, so a tested run's
@@ -15,8 +16,4 @@ export function splitsWithinTask<T extends OfTask>(runs: readonly T[], count: nu
     test: runs.filter((run) => foldOf.get(run) === fold),
   }));
   return splits.filter(({ test }) => test.length > 0);
-}
-
-export function byRunId(a: OfTask, b: OfTask): number {
-  return Number(a.run_id > b.run_id) - Number(a.run_id < b.run_id);
 }

@@ -1,5 +1,4 @@
 import { createWriteStream } from 'node:fs';
-import { lstat, rename, rm } from 'node:fs/promises';
 import { pipeline } from 'node:stream/promises';
 import { createGzip } from 'node:zlib';
 import type { Command } from 'commander';
@@ -7,27 +6,19 @@ import { recordOfRun } from '../../ingest/formats/run-file.ts';
 import { counted } from '../counted.ts';
 import type { StoreFlags } from '../flags.ts';
 import { print, tell } from '../output.ts';
+import { replaceFile } from '../replace-file.ts';
 import { addRunSource, type RunSource, usingRuns } from '../runs.ts';
 
 interface Flags extends StoreFlags {
   readonly out?: string;
 }
 
-/** A file that exists is replaced only once the new one is whole. A link, pipe or device is written through. */
-async function writeLines(path: string, lines: AsyncIterable<string>): Promise<void> {
-  const write = (to: string): Promise<void> =>
+function writeLines(path: string, lines: AsyncIterable<string>): Promise<void> {
+  return replaceFile(path, (to) =>
     path.endsWith('.gz')
       ? pipeline(lines, createGzip(), createWriteStream(to))
-      : pipeline(lines, createWriteStream(to));
-  const existing = await lstat(path).catch(() => undefined);
-  if (existing && !existing.isFile()) return write(path);
-  const draft = `${path}.${process.pid}.tmp`;
-  try {
-    await write(draft);
-    await rename(draft, path);
-  } finally {
-    await rm(draft, { force: true });
-  }
+      : pipeline(lines, createWriteStream(to)),
+  );
 }
 
 async function exportRuns(source: RunSource, { out, json }: Flags): Promise<void> {

@@ -1,6 +1,6 @@
 import { type SignedRun, UNKNOWN_AGENT } from '../../domain/run.ts';
 import type { Scores } from '../../domain/verdict.ts';
-import { softmax } from '../../stats/logistic.ts';
+import { sigmoid, softmax } from '../../stats/logistic.ts';
 import { round } from '../../stats/round.ts';
 import { topIndices } from '../../stats/top.ts';
 import type { Cue } from '../features/cue.ts';
@@ -8,6 +8,10 @@ import { vocabularyOf } from '../features/vocabulary.ts';
 import { mannersOf } from './manner.ts';
 
 const SHOWN = 3;
+/** One odd step is a large share of a short run, so the limit starts higher by this much. */
+const EARLY_SLACK = 0.12;
+/** How gradually doubt grows around the limit. */
+const SOFTNESS = 0.025;
 
 /** The fingerprint probe, as the model file holds it. */
 export interface FingerprintData {
@@ -15,15 +19,23 @@ export interface FingerprintData {
   readonly cues: readonly Cue[];
   /** A row for each cue, a column for each agent. */
   readonly weights: readonly number[];
+  /** By cue: the agents that have shown it. */
+  readonly users: readonly (readonly number[])[];
+  /** By agent: the share of cues new to it past which a run is a stranger's. */
+  readonly limits: readonly number[];
 }
 
 /** What a run has shown of itself. */
 export interface Evidence {
-  /** One bit for each cue of the vocabulary. A cue counts once, however often it recurs. */
+  steps: number;
+  /** One bit for each cue of the vocabulary. A cue is weighed once, however often it recurs. */
   readonly seen: Uint8Array;
   distinct: number;
   /** By agent: the weights of the cues seen. */
   readonly totals: number[];
+  /** Cues shown, counting repeats, and by agent how many of them it has shown too. */
+  shown: number;
+  readonly familiar: number[];
 }
 
 export type Fingerprint = Scores['fingerprint'];
@@ -34,43 +46,52 @@ export interface Fingerprinter {
   identify(evidence: Evidence): Fingerprint;
 }
 
+/** Scales a set of cues to length 1, so that a long run is no surer merely for being long. */
 export function strengthOf(distinct: number): number {
   return 1 / Math.sqrt(Math.max(1, distinct));
 }
 
 export function createFingerprinter(data: FingerprintData): Fingerprinter {
-  const { agents } = data;
+  const { agents, users, limits } = data;
   const vocabulary = vocabularyOf(data.cues);
   const weights = Float32Array.from(data.weights);
   const chances = new Float64Array(agents.length);
-  return {
-    start: () => ({
-      seen: new Uint8Array(Math.ceil(vocabulary.size / 8)),
-      distinct: 0,
-      totals: agents.map(() => 0),
-    }),
-    take(evidence, manner) {
-      const { seen, totals } = evidence;
-      for (const cue of manner) {
-        const place = vocabulary.get(cue);
-        if (place === undefined || seen[place >> 3]! & (1 << (place & 7))) continue;
-        seen[place >> 3]! |= 1 << (place & 7);
-        evidence.distinct++;
-        for (let agent = 0; agent < totals.length; agent++)
-          totals[agent]! += weights[place * totals.length + agent]!;
-      }
-    },
-    identify({ totals, distinct }) {
-      if (distinct === 0) return [{ agent: UNKNOWN_AGENT, p: 1 }];
-      const strength = strengthOf(distinct);
-      for (let agent = 0; agent < agents.length; agent++) chances[agent] = strength * totals[agent]!;
-      softmax(chances);
-      return topIndices(chances, SHOWN).map((agent) => ({
-        agent: agents[agent]!,
-        p: round(chances[agent]!, 3),
-      }));
-    },
-  };
+
+  function start(): Evidence {
+    const seen = new Uint8Array(Math.ceil(vocabulary.size / 8));
+    return { steps: 0, seen, distinct: 0, totals: agents.map(() => 0), shown: 0, familiar: agents.map(() => 0) };
+  }
+
+  function take(evidence: Evidence, manner: readonly Cue[]): void {
+    const { seen, totals, familiar } = evidence;
+    evidence.steps++;
+    evidence.shown += manner.length;
+    for (const cue of manner) {
+      const place = vocabulary.get(cue);
+      if (place === undefined) continue;
+      for (const agent of users[place]!) familiar[agent]!++;
+      const bit = 1 << (place & 7);
+      if (seen[place >> 3]! & bit) continue;
+      seen[place >> 3]! |= bit;
+      evidence.distinct++;
+      const row = place * agents.length;
+      for (let agent = 0; agent < agents.length; agent++) totals[agent]! += weights[row + agent]!;
+    }
+  }
+
+  function identify({ steps, totals, distinct, shown, familiar }: Evidence): Fingerprint {
+    if (distinct === 0) return [{ agent: UNKNOWN_AGENT, p: 1 }];
+    const strength = strengthOf(distinct);
+    for (let agent = 0; agent < agents.length; agent++) chances[agent] = strength * totals[agent]!;
+    const likeliest = topIndices(softmax(chances), SHOWN);
+    const best = likeliest[0]!;
+    const novelty = 1 - familiar[best]! / shown;
+    const doubt = sigmoid((novelty - limits[best]! - EARLY_SLACK / steps) / SOFTNESS);
+    const known = likeliest.map((agent) => ({ agent: agents[agent]!, p: round((1 - doubt) * chances[agent]!, 3) }));
+    return doubt > 0.5 ? [{ agent: UNKNOWN_AGENT, p: round(doubt, 3) }, ...known.slice(0, SHOWN - 1)] : known;
+  }
+
+  return { start, take, identify };
 }
 
 /** The fingerprint of a whole run, or of its first steps. */

@@ -1,25 +1,32 @@
 import type { SignedRun } from '../../domain/run.ts';
-import { both, type Cue, cueOf } from '../features/cue.ts';
+import { both, type Cue } from '../features/cue.ts';
 import { type Move, moveOf } from '../features/move.ts';
 import { follow, startTrail, type Trail } from '../features/trail.ts';
 
 const OPENING_STEPS = 3;
-const OPENING = cueOf('opening');
-const SEQUENCE = cueOf('sequence');
 
 /** How the move that `trail` has just followed was made. Nothing here is declared by the agent. */
 export function mannerOf(move: Move, trail: Trail): Cue[] {
-  const [last, second, third] = trail.atoms as [number, number, number];
-  const pair = both(both(SEQUENCE, last), second);
-  const cues = [
-    move.tool,
-    both(move.action, last),
-    pair,
-    both(pair, third),
-    both(move.action, trail.actions[1]!),
-  ];
-  for (const trait of move.traits) cues.push(trait, both(move.action, trait));
-  if (trail.steps <= OPENING_STEPS) cues.push(both(both(OPENING, trail.steps), move.action));
+  const cues: Cue[] = [];
+  let kind = 0;
+  const add = (value: number, detail = 0): number => cues.push(both(both(++kind, value), detail));
+  const [last, second, third] = trail.atoms;
+  const [action, actionBefore] = trail.actions;
+  const opening = Math.min(trail.steps, OPENING_STEPS + 1);
+
+  add(move.tool);
+  add(action, last);
+  add(last, second);
+  add(both(last, second), third);
+  add(action, actionBefore);
+  add(opening, trail.steps <= OPENING_STEPS ? action : 0);
+  // Models that share their tools still differ in when they stop to think, and for how long.
+  add(move.thought);
+  add(move.thought, trail.thoughts[1]);
+  add(move.thought, Number(action === actionBefore));
+  add(move.thought, opening);
+  add(move.thought, last);
+  for (const trait of move.traits) cues.push(trait, both(action, trait));
   return cues;
 }
 

@@ -4,6 +4,7 @@ import type { Scores } from '../../domain/verdict.ts';
 import { tally } from '../../stats/group.ts';
 import { classify, type Example, fitNetwork, type Network } from '../../stats/network.ts';
 import { round } from '../../stats/round.ts';
+import { sampleAgents } from '../../stats/sample-runs.ts';
 import { topIndices } from '../../stats/top.ts';
 import { type Cue, cueOf } from '../features/cue.ts';
 import { moveOf } from '../features/move.ts';
@@ -12,7 +13,10 @@ import { commonestCues, placesOf, vocabularyOf } from '../features/vocabulary.ts
 import { situationAfter, startHabits } from './situation.ts';
 
 const CUES = 5000;
+const MOST_STEPS = 200_000;
 const LEAST_USES = 5;
+/** One endless run should not teach more than many ordinary ones. */
+const STEPS_PER_RUN = 1000;
 const SHOWN = 3;
 const STAGE_PLACE = ATOMS.map((atom) => STAGES.indexOf(STAGE_OF[atom]));
 
@@ -25,7 +29,7 @@ export type Forecast = Pick<Scores, 'next' | 'next_stage'>;
 
 /** Null when no run has a second step. */
 export function fitForecast(runs: readonly SignedRun[]): ForecastData | null {
-  const lessons = runs.flatMap(lessonsOf);
+  const lessons = sampleAgents(runs, MOST_STEPS).flatMap(lessonsOf);
   if (lessons.length === 0) return null;
   const cues = commonestCues(tally(cuesIn(lessons)), LEAST_USES, CUES);
   const vocabulary = vocabularyOf(cues);
@@ -63,10 +67,10 @@ function lessonsOf(run: SignedRun): Lesson[] {
   const trail = startTrail();
   const habits = startHabits();
   const agent = cueOf(run.agent);
-  const moves = run.steps.map(moveOf);
+  const moves = run.steps.slice(0, STEPS_PER_RUN).map(moveOf);
   return moves.slice(0, -1).map((move, index) => {
     follow(trail, move);
-    return { situation: situationAfter(move, trail, habits, agent), label: moves[index + 1]!.atom };
+    return { situation: situationAfter(move, trail, habits, agent), label: moves[index + 1]!.place };
   });
 }
 

@@ -25,7 +25,7 @@ export function situationAfter(move: Move, trail: Trail, habits: Habits, agent: 
   const cues: Cue[] = [];
   let kind = 0;
   const add = (value: number, detail = 0): number => cues.push(both(both(++kind, value), detail));
-  const [last, second, third, fourth] = trail.atoms as [number, number, number, number];
+  const [last, second, third, fourth] = trail.atoms;
   const pair = both(last, second);
   const result = both(last, Number(move.failed));
 
@@ -41,15 +41,17 @@ export function situationAfter(move: Move, trail: Trail, habits: Habits, agent: 
   add(pair, third);
   add(move.tool, last);
   add(move.action, last);
-  add(trail.actions[1]!, second);
-  add(move.action, trail.actions[1]!);
+  add(trail.actions[1], second);
+  add(move.action, trail.actions[1]);
   add(sizeClass(trail.steps));
   add(agent, sizeClass(trail.steps));
   add(trail.failureBits & 15);
   add(last, Number(trail.repeated));
   add(last, cueOf(trail.acquaintance));
   add(cueOf(trail.lastCheck), Math.min(trail.unchecked, 4));
-  add(sizeClass(trail.filesChanged));
+  add(sizeClass(trail.edits), cueOf(trail.lastTests));
+  add(last, move.output);
+  add(last, move.thought);
   for (const cell of habits.waiting) add(habits.table[cell]!, habits.table[cell + 1]!);
 
   const followers = habits.table.subarray(last * ATOMS.length, (last + 1) * ATOMS.length);
@@ -69,7 +71,7 @@ export function situationAfter(move: Move, trail: Trail, habits: Habits, agent: 
 }
 
 function noteHabits({ table, waiting }: Habits, move: Move, trail: Trail): void {
-  const [last, second, third] = trail.atoms as [number, number, number];
+  const [last, second, third] = trail.atoms;
   if (trail.steps > 1)
     countTransition(table.subarray(second * ATOMS.length, (second + 1) * ATOMS.length), last);
   for (const cell of waiting) {

@@ -1,25 +1,44 @@
 import { outcomeClass } from '../../domain/filter.ts';
 import type { RunIdentity } from '../../domain/run.ts';
-import { groupByTask } from '../../stats/folds.ts';
-import { groupBy } from '../../stats/group.ts';
-import { sigmoid } from '../../stats/logistic.ts';
+import { taskOf } from '../../stats/folds.ts';
+import { groupBy, tally } from '../../stats/group.ts';
+import { logisticShift } from '../../stats/logistic-shift.ts';
 import { round } from '../../stats/round.ts';
 
-/** How far each kind of effect is expected to spread, as a variance in log odds. */
-const SPREAD = { overall: 4, agent: 2, repository: 0.1, task: 5 };
-const SWEEPS = 8;
+/** Something that runs share, and how far its effect is expected to spread, as a variance in log odds. */
+interface Factor {
+  readonly nameOf: (run: RunIdentity) => string | undefined;
+  readonly variance: number;
+}
+
+const ALL: Factor['nameOf'] = () => '';
+const AGENT: Factor['nameOf'] = (run) => run.agent;
+const TASK: Factor['nameOf'] = (run) => run.task_id;
+const ATTEMPT: Factor['nameOf'] = (run) => run.task_id && `${run.agent}\n${run.task_id}`;
+
+/** For a new task: plain records. */
+const RECORD: readonly Factor[] = [
+  { nameOf: ALL, variance: 4 },
+  { nameOf: AGENT, variance: 2 },
+  { nameOf: repositoryOf, variance: 0.15 },
+];
+
+/** For a task seen before: a Rasch model, in which agents' skill and tasks' difficulty allow for each other. */
+const RASCH: readonly Factor[] = [
+  { nameOf: ALL, variance: 4 },
+  { nameOf: AGENT, variance: 6 },
+  { nameOf: repositoryOf, variance: 0.5 },
+  { nameOf: TASK, variance: 6 },
+  { nameOf: ATTEMPT, variance: 1 },
+];
+const RASCH_SWEEPS = 6;
 
 type Effects = readonly (readonly [name: string, logOdds: number])[];
 
-/** What outcomes say before a run has taken a step. All figures are log odds of failing. */
+/** What outcomes say before a run has taken a step: for each factor, its effects on the odds of failing. */
 export interface HistoryData {
-  readonly overall: number;
-  /** Each agent's record, and how much each repository adds to it. */
-  readonly agents: Effects;
-  readonly repositories: Effects;
-  /** A Rasch model: an agent's weakness and a task's difficulty, each allowing for the other. */
-  readonly weaknesses: Effects;
-  readonly difficulties: Effects;
+  readonly record: readonly Effects[];
+  readonly rasch: readonly Effects[];
 }
 
 /** The parts add up to the log odds that a run fails. */
@@ -31,7 +50,10 @@ export interface Prior {
   readonly task: number | null;
 }
 
-export type Graded = RunIdentity & { readonly outcome: number };
+/** How fine a history goes. */
+export type Reach = 'agents' | 'repositories' | 'tasks';
+
+type Graded = RunIdentity & { readonly outcome: number };
 
 export function hasFailed(run: { readonly outcome?: number }): boolean {
   return outcomeClass(run.outcome) === 'fail';
@@ -40,93 +62,60 @@ export function hasFailed(run: { readonly outcome?: number }): boolean {
 /** The `repository` attribute, or else the front of a task id such as `owner__name-123`. */
 export function repositoryOf({ attributes, task_id }: RunIdentity): string | undefined {
   if (Object.hasOwn(attributes, 'repository')) return attributes.repository;
-  const end = task_id?.lastIndexOf('-') ?? -1;
-  const front = task_id?.slice(0, Math.max(0, end));
+  const front = task_id?.slice(0, Math.max(0, task_id.lastIndexOf('-')));
   return front?.includes('__') ? front.replace('__', '/') : undefined;
 }
 
-/** The most probable shift in log odds for some runs, under a normal prior around zero. */
-function effectOn(
+/** Backfitting: each factor in turn explains what the others leave over. */
+function fitFactors(
   runs: readonly Graded[],
-  expected: (run: Graded) => number,
-  variance: number,
-  weightOf: (run: Graded) => number = () => 1,
-): number {
-  const offsets = runs.map(expected);
-  let effect = 0;
-  for (let pass = 0; pass < 20; pass++) {
-    let slope = effect / variance;
-    let curvature = 1 / variance;
-    for (const [i, run] of runs.entries()) {
-      const chance = sigmoid(offsets[i]! + effect);
-      slope += weightOf(run) * (chance - Number(hasFailed(run)));
-      curvature += weightOf(run) * chance * (1 - chance);
-    }
-    const change = Math.max(-1, Math.min(1, slope / curvature));
-    effect -= change;
-    if (Math.abs(change) < 0.01) break;
-  }
-  return round(effect, 3);
-}
-
-function effectsBy(
-  runs: readonly Graded[],
-  nameOf: (run: Graded) => string | undefined,
-  effectOf: (own: Graded[]) => number,
-): Map<string, number> {
-  const effects = new Map<string, number>();
-  for (const [name, own] of groupBy(runs, nameOf)) if (name !== undefined) effects.set(name, effectOf(own));
-  return effects;
-}
-
-const lookUp = (effects: ReadonlyMap<string, number>, name: string | undefined): number =>
-  (name === undefined ? undefined : effects.get(name)) ?? 0;
-const agentOf = (run: Graded): string => run.agent;
-const taskIdOf = (run: Graded): string | undefined => run.task_id;
-
-export function fitHistory(runs: readonly Graded[]): HistoryData {
-  const overall = effectOn(runs, () => 0, SPREAD.overall);
-  const agents = effectsBy(runs, agentOf, (own) => effectOn(own, () => overall, SPREAD.agent));
-  // Runs of one task tell much the same of their repository, so together they weigh less.
-  const weights = new Map(groupByTask(runs).flatMap((own) => own.map((run) => [run, own.length ** -0.5])));
-  const repositories = effectsBy(runs, repositoryOf, (own) =>
-    effectOn(
-      own,
-      (run) => overall + lookUp(agents, run.agent),
-      SPREAD.repository,
-      (run) => weights.get(run)!,
+  factors: readonly Factor[],
+  sweeps: number,
+  weightOf: (run: Graded) => number,
+): Effects[] {
+  const outcomes = runs.map((run) => ({ run, offset: 0, happened: hasFailed(run), weight: weightOf(run) }));
+  const levels = factors.map(({ nameOf, variance }) =>
+    [...groupBy(outcomes, ({ run }) => nameOf(run))].flatMap(([name, own]) =>
+      name === undefined ? [] : [{ name, own, variance, effect: 0 }],
     ),
   );
-
-  let weaknesses = agents;
-  let difficulties = new Map<string, number>();
-  for (let sweep = 0; sweep < SWEEPS; sweep++) {
-    const byAgent = (run: Graded): number => overall + lookUp(weaknesses, run.agent);
-    const byTask = (run: Graded): number => overall + lookUp(difficulties, run.task_id);
-    difficulties = effectsBy(runs, taskIdOf, (own) => effectOn(own, byAgent, SPREAD.task));
-    weaknesses = effectsBy(runs, agentOf, (own) => effectOn(own, byTask, 2 * SPREAD.agent));
+  for (let sweep = 0; sweep < sweeps; sweep++) {
+    for (const level of levels.flat()) {
+      for (const outcome of level.own) outcome.offset -= level.effect;
+      level.effect = logisticShift(level.own, level.variance);
+      for (const outcome of level.own) outcome.offset += level.effect;
+    }
   }
+  return levels.map((ofFactor) => ofFactor.map(({ name, effect }) => [name, round(effect, 3)]));
+}
+
+export function fitHistory(runs: readonly Graded[], reach: Reach): HistoryData {
+  // Runs of one task tell much the same of other tasks, so together they weigh less.
+  const runsOfTask = tally(runs.map(taskOf));
+  const discounted = (run: Graded): number => runsOfTask.get(taskOf(run))! ** -0.25;
   return {
-    overall,
-    agents: [...agents],
-    repositories: [...repositories],
-    weaknesses: [...weaknesses],
-    difficulties: [...difficulties],
+    record: fitFactors(runs, reach === 'agents' ? RECORD.slice(0, 2) : RECORD, 1, discounted),
+    rasch: reach === 'tasks' ? fitFactors(runs, RASCH, RASCH_SWEEPS, () => 1) : [],
   };
 }
 
+/** A run's effect under each factor, or undefined where it has none. */
+function openFactors(
+  effects: readonly Effects[],
+  factors: readonly Factor[],
+): (run: RunIdentity) => (number | undefined)[] {
+  const tables = effects.map((ofFactor) => new Map<string | undefined, number>(ofFactor));
+  return (run) => tables.map((table, i) => table.get(factors[i]!.nameOf(run)));
+}
+
 export function openHistory(data: HistoryData): (run: RunIdentity) => Prior {
-  const agents = new Map(data.agents);
-  const repositories = new Map(data.repositories);
-  const weaknesses = new Map(data.weaknesses);
-  const difficulties = new Map(data.difficulties);
+  const recordOf = openFactors(data.record, RECORD);
+  const raschOf = openFactors(data.rasch, RASCH);
   return (run) => {
-    const { overall } = data;
-    const agent = lookUp(agents, run.agent);
-    const difficulty = run.task_id === undefined ? undefined : difficulties.get(run.task_id);
-    if (difficulty === undefined) {
-      return { overall, agent, repository: lookUp(repositories, repositoryOf(run)), task: null };
-    }
-    return { overall, agent, repository: 0, task: lookUp(weaknesses, run.agent) - agent + difficulty };
+    const [overall = 0, agent = 0, repository = 0] = recordOf(run);
+    const [level = 0, skill = 0, area = 0, difficulty, attempt = 0] = raschOf(run);
+    if (difficulty === undefined) return { overall, agent, repository, task: null };
+    const logOdds = level + skill + area + difficulty + attempt;
+    return { overall, agent, repository, task: logOdds - overall - agent - repository };
   };
 }

@@ -1,20 +1,111 @@
-import type { RiskReason } from '../../domain/risk-reasons.ts';
-import type { Scores } from '../../domain/verdict.ts';
+import { RISK_REASONS, type RiskReason } from '../../domain/risk-reasons.ts';
+import type { RunIdentity } from '../../domain/run.ts';
+import type { Region, Scores } from '../../domain/verdict.ts';
+import { type Forest, shiftOf } from '../../stats/boosted-trees.ts';
 import { sigmoid } from '../../stats/logistic.ts';
 import { round } from '../../stats/round.ts';
-import type { Prior } from './history.ts';
+import { topIndices } from '../../stats/top.ts';
+import type { Trail } from '../features/trail.ts';
+import { type HistoryData, openHistory, type Prior } from './history.ts';
+import { fillInputs, INPUT_REASONS, startingOdds, type Visits } from './inputs.ts';
+import { measureSigns, SIGNS } from './signs.ts';
 
-const TELLING = 0.25;
+const SHOWN = 3;
+/** A reason is given once it multiplies the odds of failing by about 1.15. */
+const TELLING = 0.14;
+const REASONS = Object.keys(RISK_REASONS) as RiskReason[];
+const REASON_OF_INPUT = INPUT_REASONS.map((reason) => (reason === null ? -1 : REASONS.indexOf(reason)));
 
-export function assess({ overall, agent, repository, task }: Prior): Pick<Scores, 'risk' | 'risk_reasons'> {
-  const parts: [RiskReason, number][] = [
-    ['agent_record', agent],
-    ['hard_repository', repository],
-    ['hard_task', task ?? 0],
-  ];
-  const reasons = parts.filter(([, push]) => push >= TELLING).sort((a, b) => b[1] - a[1]);
+export type TaskKind = 'new_tasks' | 'seen_tasks';
+
+/** How history and behaviour make a risk, for one kind of task: new, or seen before. */
+export interface Gauge {
+  /** How far held-out runs bore out the task's history, and the trees. 1 is in full. */
+  readonly task_weight: number;
+  readonly forest_weight: number;
+  readonly forest: Forest;
+  /** By agent: the risk that only 5% of its held-out passing runs exceeded. */
+  readonly levels: readonly (readonly [agent: string, risk: number])[];
+}
+
+/** The usual value of each sign. */
+export interface Norms {
+  readonly overall: readonly number[];
+  readonly agents: readonly (readonly [agent: string, norms: readonly number[]])[];
+}
+
+/** The risk model, as the model file holds it. */
+export interface RiskData {
+  readonly history: HistoryData;
+  readonly norms: Norms;
+  readonly new_tasks: Gauge;
+  readonly seen_tasks: Gauge;
+}
+
+/** A run's part in its risk, besides its trail. */
+export interface Exposure {
+  readonly agent: string;
+  readonly prior: Prior;
+  readonly visits: Visits;
+}
+
+export type Assessment = Pick<Scores, 'risk' | 'risk_reasons'>;
+
+export interface Assessor {
+  start(run: RunIdentity): Exposure;
+  /** `region` is where the latest step lies on its own task's landscape. */
+  assess(exposure: Exposure, trail: Trail, region: Region | null): Assessment;
+  hasHistory(run: RunIdentity): boolean;
+  highRiskLevel(run: RunIdentity): number | null;
+}
+
+/** Never 0 or 1: no outcome is certain. */
+export function riskOf(logOdds: number): number {
+  return round(Math.min(0.999, Math.max(0.001, sigmoid(logOdds))), 3);
+}
+
+export function openNorms({ overall, agents }: Norms): (agent: string) => readonly number[] {
+  const own = new Map(agents);
+  return (agent) => own.get(agent) ?? overall;
+}
+
+export function createAssessor(data: RiskData): Assessor {
+  const priorOf = openHistory(data.history);
+  const normsOf = openNorms(data.norms);
+  const levels = { new: new Map(data.new_tasks.levels), seen: new Map(data.seen_tasks.levels) };
+  const signs = new Float32Array(SIGNS.length);
+  const inputs = new Float32Array(INPUT_REASONS.length);
+  const credits = new Float64Array(INPUT_REASONS.length);
+  const hasHistory = (run: RunIdentity): boolean => priorOf(run).task !== null;
   return {
-    risk: round(sigmoid(overall + agent + repository + (task ?? 0)), 3),
-    risk_reasons: reasons.map(([reason]) => reason),
+    hasHistory,
+    start: (run) => ({ agent: run.agent, prior: priorOf(run), visits: { trap: 0, core: 0 } }),
+    highRiskLevel: (run) => levels[hasHistory(run) ? 'seen' : 'new'].get(run.agent) ?? null,
+    assess({ agent, prior, visits }, trail, region) {
+      if (region !== null) visits[region]++;
+      const gauge = prior.task === null ? data.new_tasks : data.seen_tasks;
+      fillInputs(inputs, measureSigns(trail, signs), normsOf(agent), prior, visits);
+      const shift = gauge.forest_weight * shiftOf(gauge.forest, inputs, credits.fill(0));
+      return {
+        risk: riskOf(startingOdds(prior, gauge.task_weight) + shift),
+        risk_reasons: reasonsFor(prior, gauge, credits),
+      };
+    },
   };
+}
+
+const pushes = new Float64Array(REASONS.length);
+
+/** What raises the log odds most. `credits` are the parts of the trees' total, by input. */
+function reasonsFor(prior: Prior, gauge: Gauge, credits: Float64Array): RiskReason[] {
+  pushes.fill(0);
+  pushes[REASONS.indexOf('agent_record')] = prior.agent;
+  pushes[REASONS.indexOf('hard_repository')] = prior.repository;
+  pushes[REASONS.indexOf('hard_task')] = gauge.task_weight * (prior.task ?? 0);
+  for (let input = 0; input < credits.length; input++) {
+    const reason = REASON_OF_INPUT[input]!;
+    if (reason >= 0) pushes[reason]! += gauge.forest_weight * credits[input]!;
+  }
+  const strongest = topIndices(pushes, SHOWN).filter((reason) => pushes[reason]! >= TELLING);
+  return strongest.map((reason) => REASONS[reason]!);
 }

@@ -1,0 +1,128 @@
+import type { Judging } from '../../config/judging.ts';
+import type { SignedRun } from '../../domain/run.ts';
+import { backtest, fitForRules, splitsFor } from '../../learn/backtest.ts';
+import { usableRuns } from '../../learn/learn.ts';
+import { type Census, censusOf } from '../../learn/provenance.ts';
+import { ruleRecords } from '../../learn/rule-records.ts';
+import { type Trial, tryModel } from '../../learn/trial.ts';
+import { fitFingerprint } from '../../models/fingerprint/fit.ts';
+import type { Fitted } from '../../models/fitted.ts';
+import { fitForecast } from '../../models/forecast/forecast.ts';
+import type { MeasuredRule, Model } from '../../models/model.ts';
+import type { TaskKind } from '../../models/risk/risk.ts';
+import type { Split } from '../../stats/folds.ts';
+import { sampleTasks } from '../../stats/sample-runs.ts';
+import { caveatsOf } from './caveats.ts';
+import { type FingerprintFigures, measureFingerprint } from './fingerprint.ts';
+import { type ForecastFigures, measureForecast } from './forecast.ts';
+import { measureRisk, type RiskFigures } from './risk.ts';
+import { measureStopping, type Stopping } from './stopping.ts';
+import { measureStrangers, type StrangerFigures } from './strangers.ts';
+
+export const PARTS = ['fingerprint', 'strangers', 'forecast', 'risk', 'rules'] as const;
+type Part = (typeof PARTS)[number];
+
+const MOST_STEPS = 400_000;
+
+export interface Plan {
+  readonly parts: readonly Part[];
+  readonly folds: number;
+  readonly seed: number;
+  /** A model to try as it is. Without one, each fold learns its own. */
+  readonly given: Model | undefined;
+  readonly judging: Judging;
+  readonly progress: (message: string) => void;
+}
+
+/** What needs outcomes to measure. */
+export interface OutcomeFigures {
+  readonly runs: number;
+  readonly risk?: RiskFigures | null;
+  readonly rules?: readonly MeasuredRule[];
+  readonly stopping?: readonly Stopping[];
+}
+
+/** A part is absent if it was not asked for, or if no run could be held out. */
+export interface Evaluation extends Census {
+  /** The id of the model that was tried as it is. Null when each fold learned its own. */
+  readonly model: string | null;
+  readonly folds: number;
+  readonly notes: readonly string[];
+  readonly fingerprint?: readonly FingerprintFigures[];
+  readonly strangers?: readonly StrangerFigures[];
+  readonly forecast?: readonly ForecastFigures[];
+  readonly new_tasks?: OutcomeFigures;
+  readonly seen_tasks?: OutcomeFigures;
+  readonly as_is?: OutcomeFigures;
+}
+
+/** Runs judged by a model that never saw them, and the splits on which baselines are held to the same. */
+interface Test {
+  readonly trials: readonly Trial[];
+  readonly splits: readonly Split<SignedRun>[];
+}
+
+function crossValidate(runs: readonly SignedRun[], kind: TaskKind, plan: Plan): Test {
+  const splits = splitsFor(kind, runs, plan.folds, plan.seed);
+  const wants = (part: Part): boolean => kind === 'new_tasks' && plan.parts.includes(part);
+  const fit = (train: readonly SignedRun[], fold: number): Fitted => {
+    plan.progress(`Fold ${fold + 1} of ${splits.length}, ${kind.replace('_', ' ')}`);
+    return {
+      ...fitForRules(needsOutcomes(plan) ? train : [], kind),
+      fingerprint: wants('fingerprint') ? fitFingerprint(train) : null,
+      forecast: wants('forecast') ? fitForecast(train) : null,
+    };
+  };
+  return { splits, trials: backtest(splits, fit, plan.judging) };
+}
+
+function needsOutcomes({ parts }: Plan): boolean {
+  return parts.includes('risk') || parts.includes('rules');
+}
+
+function measureBehaviour({ trials, splits }: Test, { parts }: Plan): Pick<Evaluation, 'fingerprint' | 'forecast'> {
+  if (trials.length === 0) return {};
+  return {
+    ...(parts.includes('fingerprint') && { fingerprint: measureFingerprint(trials, splits) }),
+    ...(parts.includes('forecast') && { forecast: measureForecast(trials, splits) }),
+  };
+}
+
+function measureOutcomes({ trials, splits }: Test, plan: Plan): OutcomeFigures | undefined {
+  if (trials.length === 0 || !needsOutcomes(plan)) return undefined;
+  const rules = plan.parts.includes('rules');
+  return {
+    runs: trials.length,
+    ...(plan.parts.includes('risk') && { risk: measureRisk(trials, splits) }),
+    ...(rules && { rules: ruleRecords(trials, true), stopping: measureStopping(trials, splits) }),
+  };
+}
+
+function measureGiven(model: Model, runs: readonly SignedRun[], plan: Plan): Partial<Evaluation> {
+  const splits = splitsFor('new_tasks', runs, plan.folds, plan.seed);
+  const test = { splits, trials: tryModel(model, runs, plan.judging) };
+  return { ...measureBehaviour(test, plan), as_is: measureOutcomes(test, plan) };
+}
+
+function measureLearned(runs: readonly SignedRun[], plan: Plan): Partial<Evaluation> {
+  const onNew = crossValidate(runs, 'new_tasks', plan);
+  const onSeen = crossValidate(needsOutcomes(plan) ? runs : [], 'seen_tasks', plan);
+  return {
+    ...measureBehaviour(onNew, plan),
+    ...(plan.parts.includes('strangers') && { strangers: measureStrangers(runs, plan.progress) }),
+    new_tasks: measureOutcomes(onNew, plan),
+    seen_tasks: measureOutcomes(onSeen, plan),
+  };
+}
+
+export function evaluate(offered: readonly SignedRun[], plan: Plan): Evaluation {
+  const usable = usableRuns(offered);
+  const runs = usableRuns(sampleTasks(usable, MOST_STEPS));
+  return {
+    ...censusOf(runs),
+    model: plan.given?.id ?? null,
+    folds: plan.folds,
+    notes: caveatsOf(runs, usable.length, plan.given !== undefined),
+    ...(plan.given ? measureGiven(plan.given, runs, plan) : measureLearned(runs, plan)),
+  };
+}

@@ -1,0 +1,37 @@
+import type { Judging } from '../../config/judging.ts';
+import type { SignedRun } from '../../domain/run.ts';
+import { usableRuns } from '../../learn/learn.ts';
+import { type Trial, tryModel } from '../../learn/trial.ts';
+import type { Model } from '../../models/model.ts';
+import { hasFailed } from '../../models/risk/history.ts';
+import { mean } from '../../stats/mean.ts';
+import { type Estimate, ratio } from './estimate.ts';
+import { declaresAgent, namedAfter } from './fingerprint.ts';
+import { forecastsIn } from './forecast.ts';
+import { isRated } from './risk.ts';
+
+/** One figure for each predictor, to hold two models against each other on the same runs. */
+export interface Scorecard {
+  readonly runs: number;
+  /** Accuracies: higher is better. The fingerprint is taken after five steps. */
+  readonly next_atom: Estimate;
+  readonly fingerprint: Estimate;
+  /** The Brier score over each run's steps: lower is better. Null for a model that gives no risk. */
+  readonly risk_brier: Estimate;
+}
+
+function brierOf({ run, risks }: Trial): number {
+  const failed = Number(hasFailed(run));
+  return mean(risks.map((risk) => (risk - failed) ** 2));
+}
+
+/** It is for the caller to see that the model never learned from these runs. */
+export function scoreModel(model: Model, runs: readonly SignedRun[], judging: Judging): Scorecard {
+  const trials = tryModel(model, usableRuns(runs), judging);
+  return {
+    runs: trials.length,
+    next_atom: ratio(trials, ({ foreseen }) => foreseen.atom, forecastsIn),
+    fingerprint: ratio(trials.filter(declaresAgent), (trial) => namedAfter(trial, 5) === trial.run.agent),
+    risk_brier: ratio(trials.filter(isRated), brierOf),
+  };
+}

@@ -1,0 +1,101 @@
+import type { SignedRun } from '../../domain/run.ts';
+import { rulesOf } from '../../learn/rule-records.ts';
+import type { Trial } from '../../learn/trial.ts';
+import { isLabelled } from '../../models/landscape/landscape.ts';
+import { hasFailed } from '../../models/risk/history.ts';
+import type { Split } from '../../stats/folds.ts';
+import { sum } from '../../stats/mean.ts';
+import { figure } from '../../stats/round.ts';
+import type { Section } from '../report.ts';
+import { fields, table } from '../table.ts';
+import { heldOut, stepCap } from './baselines.ts';
+import { type Estimate, estimateColumns, ratio } from './estimate.ts';
+
+/** No rule can have this name. */
+const STEP_CAP = '(step cap)';
+
+/** What ending every run at a rule's first alert would have done. Savings are null where nothing was reported. */
+export interface Stopping {
+  readonly rule: string;
+  readonly stopped: number;
+  /** The shares of failing and of passing runs that were stopped. */
+  readonly caught: Estimate;
+  readonly false_alarms: Estimate;
+  readonly passes_lost: number;
+  /** Stopped runs without an outcome: their loss is not known. */
+  readonly unlabelled: number;
+  readonly steps_saved: number;
+  readonly share_of_steps: number | null;
+  readonly tokens_saved: number | null;
+  readonly usd_saved: number | null;
+}
+
+type UsageField = 'tokens_in' | 'tokens_out' | 'cost_usd';
+
+/** A run that reports only its total is taken to spend it evenly. */
+function spentAfter(run: SignedRun, index: number, field: UsageField): number | undefined {
+  if (run.steps.some(({ step }) => step[field] !== undefined)) {
+    return sum(run.steps.slice(index + 1).map(({ step }) => step[field] ?? 0));
+  }
+  const total = run[field];
+  return total === undefined ? undefined : total * (1 - (index + 1) / run.steps.length);
+}
+
+function stoppingAt(rule: string, trials: readonly Trial[], indexOf: (trial: Trial) => number | null): Stopping {
+  const isStopped = (trial: Trial): boolean => indexOf(trial) !== null;
+  const stopped = trials.filter(isStopped);
+  const failing = trials.filter(({ run }) => hasFailed(run));
+  const passing = trials.filter(({ run }) => isLabelled(run) && !hasFailed(run));
+  const steps_saved = sum(stopped.map((trial) => trial.run.steps.length - indexOf(trial)! - 1));
+  const saved = (...usage: UsageField[]): number | null => {
+    const amounts = stopped.flatMap((trial) =>
+      usage.flatMap((field) => spentAfter(trial.run, indexOf(trial)!, field) ?? []),
+    );
+    return amounts.length > 0 ? sum(amounts) : null;
+  };
+  return {
+    rule,
+    stopped: stopped.length,
+    caught: ratio(failing, isStopped),
+    false_alarms: ratio(passing, isStopped),
+    passes_lost: passing.filter(isStopped).length,
+    unlabelled: stopped.filter(({ run }) => !isLabelled(run)).length,
+    steps_saved,
+    share_of_steps: figure(steps_saved / sum(trials.map(({ run }) => run.steps.length))),
+    tokens_saved: figure(saved('tokens_in', 'tokens_out'), 0),
+    usd_saved: figure(saved('cost_usd'), 2),
+  };
+}
+
+export function measureStopping(trials: readonly Trial[], splits: readonly Split<SignedRun>[]): Stopping[] {
+  const caps = heldOut(splits, stepCap);
+  return [
+    ...rulesOf(trials).map((rule) => {
+      const watched = trials.filter(({ rules }) => rules.has(rule));
+      return stoppingAt(rule, watched, ({ rules }) => rules.get(rule)!.firstAlert);
+    }),
+    stoppingAt(STEP_CAP, trials, ({ run }) => caps.get(run) ?? null),
+  ];
+}
+
+export function stoppingSections(figures: readonly Stopping[], scope: string): Section[] {
+  return [
+    table<Stopping>(
+      `Stopping at the first alert ${scope}: the cost`,
+      figures,
+      {
+        ...fields('rule', 'stopped'),
+        ...estimateColumns('caught', ({ caught }) => caught),
+        ...estimateColumns('false alarms', ({ false_alarms }) => false_alarms),
+        ...fields('passes_lost', 'unlabelled'),
+      },
+      ["The baseline stops a run at the length that only 5% of its agent's passing runs exceed."],
+    ),
+    table(
+      `Stopping at the first alert ${scope}: the saving`,
+      figures,
+      fields('rule', 'steps_saved', 'share_of_steps', 'tokens_saved', 'usd_saved'),
+      ['Tokens and dollars count runs that report them. A total without steps is spread evenly over the run.'],
+    ),
+  ];
+}

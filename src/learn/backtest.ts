@@ -1,0 +1,37 @@
+import type { Judging } from '../config/judging.ts';
+import type { SignedRun } from '../domain/run.ts';
+import { type Fitted, modelOf } from '../models/fitted.ts';
+import { fitLandscapes } from '../models/landscape/fit.ts';
+import { isLabelled } from '../models/landscape/landscape.ts';
+import type { TaskKind } from '../models/risk/risk.ts';
+import { fitRisk } from '../models/risk/fit.ts';
+import { type Split, splitsByTask } from '../stats/folds.ts';
+import { splitsWithinTask } from '../stats/splits-within-task.ts';
+import { type Trial, tryModel } from './trial.ts';
+
+const UNMEASURED = { starter: false, backtest: [], seen_backtest: [] };
+
+/** On new tasks no tested run's task is in training. On seen tasks each has another run with an outcome there. */
+export function splitsFor(kind: TaskKind, runs: readonly SignedRun[], folds: number, seed = 1): Split<SignedRun>[] {
+  if (kind === 'new_tasks') return splitsByTask(runs, folds, seed);
+  return splitsWithinTask(runs.filter(isLabelled), folds, seed);
+}
+
+/** The models that rules depend on, for trying on one kind of task. No rule reads the other two. */
+export function fitForRules(train: readonly SignedRun[], kind: TaskKind, perTask = true): Fitted {
+  return {
+    landscapes: fitLandscapes(train, { perTask: kind === 'seen_tasks' }),
+    risk: fitRisk(train, { perTask, only: kind }),
+    fingerprint: null,
+    forecast: null,
+  };
+}
+
+/** Replays each split's held-out runs through the engine, under models fitted to the rest alone. */
+export function backtest(
+  splits: readonly Split<SignedRun>[],
+  fit: (train: readonly SignedRun[], fold: number) => Fitted,
+  judging: Judging,
+): Trial[] {
+  return splits.flatMap(({ train, test }, fold) => tryModel(modelOf(fit(train, fold), UNMEASURED, 'backtest'), test, judging));
+}

@@ -1,0 +1,52 @@
+import type { SignedRun } from '../../domain/run.ts';
+import { groupBy } from '../../stats/group.ts';
+import { seededRandom } from '../../stats/random.ts';
+import { round } from '../../stats/round.ts';
+import { sampleTasks } from '../../stats/sample-runs.ts';
+import { isLabelled } from '../landscape/landscape.ts';
+import { casesOnNewTasks, casesOnSeenTasks, type Measured, measureRun, signsAt } from './cases.ts';
+import { fitGauge, tellingSteps } from './gauge.ts';
+import { fitHistory } from './history.ts';
+import { type Norms, openNorms, type RiskData, type TaskKind } from './risk.ts';
+import { SIGNS } from './signs.ts';
+
+const MOST_STEPS = 250_000;
+/** With fewer runs of repeated tasks than this, behaviour is judged as it is on new tasks. */
+const LEAST_SEEN_RUNS = 20;
+/** An agent's norms start from everyone's, with the weight of this many steps. */
+const NORM_PRIOR = 20;
+
+export interface RiskOptions {
+  /** False keeps nothing about any task or repository. */
+  readonly perTask?: boolean;
+  /** A backtest tries one kind of task, and need not fit the gauge for the other. */
+  readonly only?: TaskKind;
+}
+
+/** Null when no run has an outcome. Only `outcome` is learned from: never how a run seems to have ended. */
+export function fitRisk(runs: readonly SignedRun[], { perTask = true, only }: RiskOptions = {}): RiskData | null {
+  const labelled = runs.filter(isLabelled);
+  if (labelled.length === 0) return null;
+  const measured = sampleTasks(labelled, MOST_STEPS).map(measureRun);
+  const norms = fitNorms(measured);
+  const normsOf = openNorms(norms);
+  const seen = perTask && only !== 'new_tasks' ? casesOnSeenTasks(measured) : [];
+  const repeats = seen.length >= LEAST_SEEN_RUNS;
+  const new_tasks = fitGauge(repeats && only === 'seen_tasks' ? [] : casesOnNewTasks(measured, perTask), normsOf);
+  const seen_tasks = repeats ? fitGauge(seen, normsOf) : { ...new_tasks, levels: [] };
+  return { history: fitHistory(labelled, perTask ? 'tasks' : 'agents'), norms, new_tasks, seen_tasks };
+}
+
+function fitNorms(runs: readonly Measured[]): Norms {
+  const random = seededRandom();
+  const meanSigns = (some: readonly Measured[], start: readonly number[], weight: number): number[] => {
+    const rows = some.flatMap((run) => tellingSteps(run.steps.length, random).map((at) => signsAt(run, at)));
+    return start.map((usual, sign) => {
+      const total = rows.reduce((sum, row) => sum + row[sign]!, weight * usual);
+      return round(total / (rows.length + weight), 3);
+    });
+  };
+  const overall = meanSigns(runs, SIGNS.map(() => 0), 0);
+  const byAgent = [...groupBy(runs, (run) => run.agent)];
+  return { overall, agents: byAgent.map(([agent, own]) => [agent, meanSigns(own, overall, NORM_PRIOR)]) };
+}
