@@ -60,7 +60,9 @@ function customRule(settings: CustomRule, key: string): Rule {
 const INCIDENTAL = ['enabled', 'severity', 'message', 'overrides', 'agent', 'attributes'];
 
 function definitionOf(settings: Settings): string {
-  const deciding = Object.entries(settings).filter(([key, value]) => value !== undefined && !INCIDENTAL.includes(key));
+  const deciding = Object.entries(settings).filter(
+    ([key, value]) => value !== undefined && !INCIDENTAL.includes(key),
+  );
   return createHash('sha256').update(JSON.stringify(deciding.sort())).digest('hex').slice(0, 12);
 }
 

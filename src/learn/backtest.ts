@@ -3,8 +3,8 @@ import type { SignedRun } from '../domain/run.ts';
 import { type Fitted, modelOf } from '../models/fitted.ts';
 import { fitLandscapes } from '../models/landscape/fit.ts';
 import { isLabelled } from '../models/landscape/landscape.ts';
-import type { TaskKind } from '../models/risk/risk.ts';
 import { fitRisk } from '../models/risk/fit.ts';
+import type { TaskKind } from '../models/risk/risk.ts';
 import { type Split, splitsByTask } from '../stats/folds.ts';
 import { splitsWithinTask } from '../stats/splits-within-task.ts';
 import { type Trial, tryModel } from './trial.ts';
@@ -12,7 +12,12 @@ import { type Trial, tryModel } from './trial.ts';
 const UNMEASURED = { starter: false, backtest: [], seen_backtest: [] };
 
 /** On new tasks no tested run's task is in training. On seen tasks each has another run with an outcome there. */
-export function splitsFor(kind: TaskKind, runs: readonly SignedRun[], folds: number, seed = 1): Split<SignedRun>[] {
+export function splitsFor(
+  kind: TaskKind,
+  runs: readonly SignedRun[],
+  folds: number,
+  seed = 1,
+): Split<SignedRun>[] {
   if (kind === 'new_tasks') return splitsByTask(runs, folds, seed);
   return splitsWithinTask(runs.filter(isLabelled), folds, seed);
 }
@@ -33,5 +38,7 @@ export function backtest(
   fit: (train: readonly SignedRun[], fold: number) => Fitted,
   judging: Judging,
 ): Trial[] {
-  return splits.flatMap(({ train, test }, fold) => tryModel(modelOf(fit(train, fold), UNMEASURED, 'backtest'), test, judging));
+  return splits.flatMap(({ train, test }, fold) =>
+    tryModel(modelOf(fit(train, fold), UNMEASURED, 'backtest'), test, judging),
+  );
 }

@@ -58,11 +58,15 @@ export function learn(offered: readonly SignedRun[], options: LearnOptions = {})
     starter,
     learned_from: provenanceOf(runs),
     landscapes: stage('Building landscapes', () => fitLandscapes(runs, { perTask })),
-    procedures: stage('Learning procedures', () => learnVocabulary(sampleAgents(runs, MOST_STEPS).map(atomsOf))),
+    procedures: stage('Learning procedures', () =>
+      learnVocabulary(sampleAgents(runs, MOST_STEPS).map(atomsOf)),
+    ),
     fingerprint: stage('Learning fingerprints', () => fitFingerprint(runs)),
     forecast: stage('Learning the next action', () => fitForecast(runs)),
     risk: stage('Learning risk', () => fitRisk(runs, { perTask })),
     backtest: stage('Backtesting the rules on new tasks', () => recordsOn('new_tasks')),
-    seen_backtest: perTask ? stage('Backtesting the rules on tasks seen before', () => recordsOn('seen_tasks')) : [],
+    seen_backtest: perTask
+      ? stage('Backtesting the rules on tasks seen before', () => recordsOn('seen_tasks'))
+      : [],
   };
 }

@@ -84,7 +84,8 @@ export function modelOf(fitted: Fitted, credentials: Credentials, id: string): M
 
   function recordOf({ name, definition }: RuleIdentity, run: RunIdentity): RuleRecord | null {
     const { backtest, seen_backtest } = credentials;
-    const fits = ({ rule, definitions }: MeasuredRule): boolean => rule === name && definitions.includes(definition);
+    const fits = ({ rule, definitions }: MeasuredRule): boolean =>
+      rule === name && definitions.includes(definition);
     // A few repeated tasks say less of a rule than many new ones.
     const onSeen = assessor?.hasHistory(run) ? seen_backtest.find(fits) : undefined;
     const measured = onSeen && onSeen.runs >= LEAST_SEEN_RUNS ? onSeen : backtest.find(fits);

@@ -77,8 +77,16 @@ export function fitForest(rows: readonly Row[], rising: readonly boolean[]): For
     const firstChild = nodes.length;
     nodes[at] = [value, input, threshold, firstChild];
     nodes.push(nodes[at], nodes[at]);
-    grow(firstChild, draws.filter(({ inputs }) => inputs[input]! <= threshold), depth + 1);
-    grow(firstChild + 1, draws.filter(({ inputs }) => inputs[input]! > threshold), depth + 1);
+    grow(
+      firstChild,
+      draws.filter(({ inputs }) => inputs[input]! <= threshold),
+      depth + 1,
+    );
+    grow(
+      firstChild + 1,
+      draws.filter(({ inputs }) => inputs[input]! > threshold),
+      depth + 1,
+    );
   }
 
   for (let tree = 0; tree < TREES; tree++) {

@@ -87,7 +87,8 @@ function failureRate(...groupings: ((run: SignedRun) => string | undefined)[]): 
     const overall = share(labelled, hasFailed);
     const rates = groupings.map((nameOf) => mapGroups(labelled, nameOf, (own) => share(own, hasFailed)));
     for (const rate of rates) rate.delete(undefined);
-    return (run) => rates.map((rate, i) => rate.get(groupings[i]!(run))).find((rate) => rate !== undefined) ?? overall;
+    return (run) =>
+      rates.map((rate, i) => rate.get(groupings[i]!(run))).find((rate) => rate !== undefined) ?? overall;
   };
 }
 

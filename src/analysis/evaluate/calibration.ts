@@ -49,7 +49,11 @@ export function calibrationError(trials: readonly Trial[], risksOf: RisksOf, res
     }
     return sum(gaps.map(Math.abs)) / verdicts;
   };
-  return estimate(trialsByTask(trials).map((own) => totalsByBand(own, risksOf)), statistic, resamples);
+  return estimate(
+    trialsByTask(trials).map((own) => totalsByBand(own, risksOf)),
+    statistic,
+    resamples,
+  );
 }
 
 export function riskBands(trials: readonly Trial[]): RiskBand[] {

@@ -19,7 +19,10 @@ export function caveatsOf(runs: readonly SignedRun[], offered: number, asIs: boo
   const caveats: [holds: boolean, note: string][] = [
     [asIs, 'The model is tried as it is. If it learned from these runs, the figures flatter it.'],
     [runs.length < offered, `Whole tasks were sampled: ${runs.length} of ${offered} runs.`],
-    [tasks.length < FEW_TASKS, `Too few runs to trust these figures: ${tasks.length} tasks, under ${FEW_TASKS}.`],
+    [
+      tasks.length < FEW_TASKS,
+      `Too few runs to trust these figures: ${tasks.length} tasks, under ${FEW_TASKS}.`,
+    ],
     [labelled === 0, "No run has an outcome, so risk and the rules' records cannot be measured."],
     [
       labelled > 0 && Math.min(passed, failed) < FEW_OUTCOMES,

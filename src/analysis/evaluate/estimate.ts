@@ -12,7 +12,11 @@ export interface Estimate {
 }
 
 /** `byTask` holds whatever stands for each task. */
-export function estimate<T>(byTask: readonly T[], statistic: (tasks: readonly T[]) => number, resamples = 1000): Estimate {
+export function estimate<T>(
+  byTask: readonly T[],
+  statistic: (tasks: readonly T[]) => number,
+  resamples = 1000,
+): Estimate {
   return {
     value: figure(statistic(byTask)),
     interval: roundInterval(bootstrapInterval(byTask, statistic, { resamples })),
@@ -29,10 +33,16 @@ export function ratio(
     part: sum(own.map((trial) => Number(part(trial)))),
     whole: sum(own.map(whole)),
   }));
-  return estimate(byTask, (tasks) => sum(tasks.map((task) => task.part)) / sum(tasks.map((task) => task.whole)));
+  return estimate(
+    byTask,
+    (tasks) => sum(tasks.map((task) => task.part)) / sum(tasks.map((task) => task.whole)),
+  );
 }
 
 /** Two columns: the figure under `name`, and then its interval. */
-export function estimateColumns<T>(name: string, of: (item: T) => Estimate): Record<string, (item: T) => Cell> {
+export function estimateColumns<T>(
+  name: string,
+  of: (item: T) => Estimate,
+): Record<string, (item: T) => Cell> {
   return { [name]: (item) => of(item).value, [`${name} 95%`]: (item) => intervalCell(of(item).interval) };
 }

@@ -80,7 +80,10 @@ function needsOutcomes({ parts }: Plan): boolean {
   return parts.includes('risk') || parts.includes('rules');
 }
 
-function measureBehaviour({ trials, splits }: Test, { parts }: Plan): Pick<Evaluation, 'fingerprint' | 'forecast'> {
+function measureBehaviour(
+  { trials, splits }: Test,
+  { parts }: Plan,
+): Pick<Evaluation, 'fingerprint' | 'forecast'> {
   if (trials.length === 0) return {};
   return {
     ...(parts.includes('fingerprint') && { fingerprint: measureFingerprint(trials, splits) }),

@@ -27,7 +27,10 @@ export function namedAfter({ resembles }: Trial, length: number): string | undef
   return resembles[Math.min(length, resembles.length) - 1];
 }
 
-export function measureFingerprint(trials: readonly Trial[], splits: readonly Split<SignedRun>[]): FingerprintFigures[] {
+export function measureFingerprint(
+  trials: readonly Trial[],
+  splits: readonly Split<SignedRun>[],
+): FingerprintFigures[] {
   const declared = trials.filter(declaresAgent);
   if (declared.length === 0) return [];
   return LENGTHS.map((length) => {
@@ -37,7 +40,8 @@ export function measureFingerprint(trials: readonly Trial[], splits: readonly Sp
       runs: declared.length,
       accuracy: ratio(declared, (trial) => namedAfter(trial, length) === trial.run.agent),
       called_unknown: ratio(declared, (trial) => namedAfter(trial, length) === UNKNOWN_AGENT).value,
-      nearest_mix: nearest.size > 0 ? ratio(declared, ({ run }) => nearest.get(run) === run.agent).value : null,
+      nearest_mix:
+        nearest.size > 0 ? ratio(declared, ({ run }) => nearest.get(run) === run.agent).value : null,
     };
   });
 }

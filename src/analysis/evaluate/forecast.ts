@@ -21,7 +21,10 @@ export function forecastsIn({ run }: Trial): number {
   return run.steps.length - 1;
 }
 
-export function measureForecast(trials: readonly Trial[], splits: readonly Split<SignedRun>[]): ForecastFigures[] {
+export function measureForecast(
+  trials: readonly Trial[],
+  splits: readonly Split<SignedRun>[],
+): ForecastFigures[] {
   const steps = trials.reduce((total, trial) => total + forecastsIn(trial), 0);
   const accuracyOf = (hits: (trial: Trial) => number): Estimate => ratio(trials, hits, forecastsIn);
   const against = (of: 'atom' | 'stage'): Omit<ForecastFigures, 'measure' | 'steps'> => {

@@ -27,7 +27,12 @@ export const aurocWithinAgent: Ranking = (byAgent) => {
     const ownPairs = failures * (own.length - failures);
     if (ownPairs === 0) continue;
     pairs += ownPairs;
-    wins += ownPairs * auroc(own.map((run) => run.score), failed);
+    wins +=
+      ownPairs *
+      auroc(
+        own.map((run) => run.score),
+        failed,
+      );
   }
   return wins / pairs;
 };
@@ -58,7 +63,9 @@ export function rank(
     failed: hasFailed(trial.run),
     score: scoreOf(trial),
   });
-  const byTask = trialsByTask(trials).map((own) => own.map(scored).filter(({ score }) => !Number.isNaN(score)));
+  const byTask = trialsByTask(trials).map((own) =>
+    own.map(scored).filter(({ score }) => !Number.isNaN(score)),
+  );
   const statistic = (tasks: readonly Scored[][]): number =>
     ranking([...groupBy(tasks.flat(), (run) => run.agent).values()]);
   return estimate(byTask, statistic, resamples);

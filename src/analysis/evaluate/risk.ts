@@ -118,13 +118,16 @@ export function measureRisk(all: readonly Trial[], splits: readonly Split<Signed
     ],
     calibration_error: calibrationError(trials, ({ risks }) => risks),
     bands: riskBands(trials),
-    agents: [...groupBy(trials, ({ run }) => run.agent)].sort(([a], [b]) => (a < b ? -1 : 1)).map(riskOfAgent),
+    agents: [...groupBy(trials, ({ run }) => run.agent)]
+      .sort(([a], [b]) => (a < b ? -1 : 1))
+      .map(riskOfAgent),
   };
 }
 
 /** `scope` ends each title, as in "on new tasks". */
 export function riskSections(figures: RiskFigures | null, scope: string): Section[] {
-  if (figures === null) return [{ title: `Risk ${scope}`, notes: ['Not measured: no run has both an outcome and a risk.'] }];
+  if (figures === null)
+    return [{ title: `Risk ${scope}`, notes: ['Not measured: no run has both an outcome and a risk.'] }];
   const { value, interval } = figures.calibration_error;
   return [
     table<RiskAtStep>(

@@ -41,7 +41,11 @@ function spentAfter(run: SignedRun, index: number, field: UsageField): number | 
   return total === undefined ? undefined : total * (1 - (index + 1) / run.steps.length);
 }
 
-function stoppingAt(rule: string, trials: readonly Trial[], indexOf: (trial: Trial) => number | null): Stopping {
+function stoppingAt(
+  rule: string,
+  trials: readonly Trial[],
+  indexOf: (trial: Trial) => number | null,
+): Stopping {
   const isStopped = (trial: Trial): boolean => indexOf(trial) !== null;
   const stopped = trials.filter(isStopped);
   const failing = trials.filter(({ run }) => hasFailed(run));
@@ -95,7 +99,9 @@ export function stoppingSections(figures: readonly Stopping[], scope: string): S
       `Stopping at the first alert ${scope}: the saving`,
       figures,
       fields('rule', 'steps_saved', 'share_of_steps', 'tokens_saved', 'usd_saved'),
-      ['Tokens and dollars count runs that report them. A total without steps is spread evenly over the run.'],
+      [
+        'Tokens and dollars count runs that report them. A total without steps is spread evenly over the run.',
+      ],
     ),
   ];
 }

@@ -25,7 +25,10 @@ function figuresOf(scaffold: string | null, unknown: number, runs: number): Stra
 }
 
 /** Leaves each of the largest scaffolds out of learning in turn. An agent that names none is its own. */
-export function measureStrangers(runs: readonly SignedRun[], progress: (message: string) => void): StrangerFigures[] {
+export function measureStrangers(
+  runs: readonly SignedRun[],
+  progress: (message: string) => void,
+): StrangerFigures[] {
   const declared = runs.filter((run) => run.agent !== UNKNOWN_AGENT);
   const scaffoldOf = (run: SignedRun): string => run.scaffold ?? run.agent;
   const scaffolds = [...groupBy(declared, scaffoldOf)].sort(([, a], [, b]) => b.length - a.length);

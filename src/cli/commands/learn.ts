@@ -4,9 +4,9 @@ import type { Command } from 'commander';
 import { recordsTable } from '../../analysis/evaluate/rules.ts';
 import type { Section } from '../../analysis/report.ts';
 import { Refusal } from '../../domain/refusal.ts';
+import { contentsOf } from '../../learn/contents.ts';
 import { learn } from '../../learn/learn.ts';
 import { decodeModel, encodeModel, type ModelFile } from '../../learn/model-file.ts';
-import { contentsOf } from '../../learn/contents.ts';
 import { counted } from '../counted.ts';
 import type { StoreFlags } from '../flags.ts';
 import { asText, print, tell } from '../output.ts';
@@ -38,7 +38,10 @@ function sectionsOf(file: ModelFile, title: string): Section[] {
       ? 'No run has an outcome, so it gives no risk, knows no traps and has no record for any rule.'
       : `Risk, traps and the rules' records rest on the ${counted(labelled, 'run')} with an outcome.`,
   ];
-  const tables = [recordsTable('Rules on new tasks', file.backtest), recordsTable('Rules on tasks seen before', file.seen_backtest)];
+  const tables = [
+    recordsTable('Rules on new tasks', file.backtest),
+    recordsTable('Rules on tasks seen before', file.seen_backtest),
+  ];
   return [{ title, notes }, ...tables.filter(({ rows }) => rows !== undefined)];
 }
 
@@ -49,7 +52,15 @@ async function learnFrom(source: RunSource, { out, json }: Flags): Promise<void>
   const { id } = decodeModel(bytes, out);
   await replaceFile(out, (to) => writeFile(to, bytes));
   const { learned_from, backtest, seen_backtest } = file;
-  const summary = { out, id, bytes: bytes.length, learned_from, contents: contentsOf(file), backtest, seen_backtest };
+  const summary = {
+    out,
+    id,
+    bytes: bytes.length,
+    learned_from,
+    contents: contentsOf(file),
+    backtest,
+    seen_backtest,
+  };
   const title = `Wrote model ${id} to ${out} (${counted(bytes.length, 'byte')})`;
   await print(json ? JSON.stringify(summary) : asText(sectionsOf(file, title)));
 }

@@ -59,7 +59,14 @@ export function createFingerprinter(data: FingerprintData): Fingerprinter {
 
   function start(): Evidence {
     const seen = new Uint8Array(Math.ceil(vocabulary.size / 8));
-    return { steps: 0, seen, distinct: 0, totals: agents.map(() => 0), shown: 0, familiar: agents.map(() => 0) };
+    return {
+      steps: 0,
+      seen,
+      distinct: 0,
+      totals: agents.map(() => 0),
+      shown: 0,
+      familiar: agents.map(() => 0),
+    };
   }
 
   function take(evidence: Evidence, manner: readonly Cue[]): void {
@@ -87,7 +94,10 @@ export function createFingerprinter(data: FingerprintData): Fingerprinter {
     const best = likeliest[0]!;
     const novelty = 1 - familiar[best]! / shown;
     const doubt = sigmoid((novelty - limits[best]! - EARLY_SLACK / steps) / SOFTNESS);
-    const known = likeliest.map((agent) => ({ agent: agents[agent]!, p: round((1 - doubt) * chances[agent]!, 3) }));
+    const known = likeliest.map((agent) => ({
+      agent: agents[agent]!,
+      p: round((1 - doubt) * chances[agent]!, 3),
+    }));
     return doubt > 0.5 ? [{ agent: UNKNOWN_AGENT, p: round(doubt, 3) }, ...known.slice(0, SHOWN - 1)] : known;
   }
 

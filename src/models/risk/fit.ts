@@ -24,7 +24,10 @@ export interface RiskOptions {
 }
 
 /** Null when no run has an outcome. Only `outcome` is learned from: never how a run seems to have ended. */
-export function fitRisk(runs: readonly SignedRun[], { perTask = true, only }: RiskOptions = {}): RiskData | null {
+export function fitRisk(
+  runs: readonly SignedRun[],
+  { perTask = true, only }: RiskOptions = {},
+): RiskData | null {
   const labelled = runs.filter(isLabelled);
   if (labelled.length === 0) return null;
   const measured = sampleTasks(labelled, MOST_STEPS).map(measureRun);
@@ -32,7 +35,10 @@ export function fitRisk(runs: readonly SignedRun[], { perTask = true, only }: Ri
   const normsOf = openNorms(norms);
   const seen = perTask && only !== 'new_tasks' ? casesOnSeenTasks(measured) : [];
   const repeats = seen.length >= LEAST_SEEN_RUNS;
-  const new_tasks = fitGauge(repeats && only === 'seen_tasks' ? [] : casesOnNewTasks(measured, perTask), normsOf);
+  const new_tasks = fitGauge(
+    repeats && only === 'seen_tasks' ? [] : casesOnNewTasks(measured, perTask),
+    normsOf,
+  );
   const seen_tasks = repeats ? fitGauge(seen, normsOf) : { ...new_tasks, levels: [] };
   return { history: fitHistory(labelled, perTask ? 'tasks' : 'agents'), norms, new_tasks, seen_tasks };
 }
@@ -46,7 +52,11 @@ function fitNorms(runs: readonly Measured[]): Norms {
       return round(total / (rows.length + weight), 3);
     });
   };
-  const overall = meanSigns(runs, SIGNS.map(() => 0), 0);
+  const overall = meanSigns(
+    runs,
+    SIGNS.map(() => 0),
+    0,
+  );
   const byAgent = [...groupBy(runs, (run) => run.agent)];
   return { overall, agents: byAgent.map(([agent, own]) => [agent, meanSigns(own, overall, NORM_PRIOR)]) };
 }

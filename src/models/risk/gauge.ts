@@ -31,7 +31,13 @@ export function tellingSteps(length: number, random: Random): number[] {
 
 function inputsAt(run: Case, index: number, normsOf: NormsOf, into?: Float32Array): Float32Array {
   const inputs = into ?? new Float32Array(INPUT_REASONS.length);
-  return fillInputs(inputs, signsAt(run, index), normsOf(run.agent), run.prior, run.visits[index] ?? NO_VISITS);
+  return fillInputs(
+    inputs,
+    signsAt(run, index),
+    normsOf(run.agent),
+    run.prior,
+    run.visits[index] ?? NO_VISITS,
+  );
 }
 
 function weighTaskHistory(cases: readonly Case[]): number {
@@ -66,7 +72,11 @@ export function fitGauge(cases: readonly Case[], normsOf: NormsOf): Gauge {
   const rowsOf = new Map(
     cases.map((run) => [run, tellingSteps(run.steps.length, random).map((index) => rowAt(run, index))]),
   );
-  const forestOf = (some: readonly Case[]): Forest => fitForest(some.flatMap((run) => rowsOf.get(run)!), RISING);
+  const forestOf = (some: readonly Case[]): Forest =>
+    fitForest(
+      some.flatMap((run) => rowsOf.get(run)!),
+      RISING,
+    );
 
   const heldOut = new Map<Case, Forest>();
   for (const { train, test } of splitsByTask(cases, FOLDS)) {
