@@ -11,6 +11,7 @@ const COMMANDS = {
   import: "Import run files and agents' own logs",
   export: 'Write runs as a run file',
   outcome: 'Label runs as passed or failed',
+  backup: 'Copy the SQLite store to one file, also while it is being served',
   learn: 'Learn a model file from runs',
   replay: 'Judge recorded runs offline, or send them to a service',
   route: 'Choose an agent for a task, or decide whether a run should go on',

@@ -1,6 +1,6 @@
 import { mkdirSync } from 'node:fs';
 import { join } from 'node:path';
-import { type Dialect, Kysely } from 'kysely';
+import { type Dialect, Kysely, sql } from 'kysely';
 import { migrate } from './migrations.ts';
 import type { Database, Tables } from './schema.ts';
 
@@ -25,4 +25,9 @@ export async function openStore(location: StoreLocation): Promise<Database> {
     throw error;
   }
   return db;
+}
+
+/** Writes a SQLite store, as of one moment, to a new file. A service may go on using it meanwhile. */
+export async function copyStore(db: Database, file: string): Promise<void> {
+  await sql`vacuum into ${file}`.execute(db);
 }

@@ -123,3 +123,14 @@ test('SIGTERM finishes the work in hand and exits cleanly', async () => {
   expect(await service.kill('SIGTERM')).toEqual([0, null]);
   expect((await (await startService({ data })).run('r')).step_count).toBe(1);
 });
+
+test('a backup taken while serving restores to a store that carries on', async () => {
+  const service = await startService();
+  for (const step of edits(4)) await service.step('r', step);
+  const data = scratch();
+  expect(await trapline(['backup', join(data, 'trapline.db'), '--data', service.data])).toMatchObject({
+    code: 0,
+  });
+  const restored = await startService({ data });
+  expect(await restored.step('r', edit(4))).toEqual(await service.step('r', edit(4)));
+});
