@@ -29,7 +29,6 @@ export interface Pair {
   readonly solvers: Solvers;
 }
 
-const SHOWN_WORDS = 3;
 const MOST_SUGGESTED = 20;
 
 function groupNamed({ groups }: Study, option: keyof PairOptions, name: string | undefined): Group {
@@ -79,8 +78,10 @@ function sections(result: Pair | null): Section[] {
   return [
     table(`Vocabulary kept, from baseline ${baseline} to candidate ${candidate}`, vocabulary, {
       ...fields('level', 'kept', 'kept_by_use'),
-      lost: (row) => row.lost.slice(0, SHOWN_WORDS).join(', '),
-      gained: (row) => row.gained.slice(0, SHOWN_WORDS).join(', '),
+      lost: (row) => row.lost.length,
+      gained: (row) => row.gained.length,
+      'commonest lost': (row) => row.lost[0] ?? null,
+      'commonest gained': (row) => row.gained[0] ?? null,
     }),
     table(
       'Entropy shift (bits)',

@@ -19,11 +19,16 @@ export interface Estimate {
   readonly held_out_interval: Interval | null;
 }
 
+export interface Demand extends Estimate {
+  readonly benchmark: string;
+}
+
 export interface Landscapes {
   readonly notes: readonly string[];
   readonly tasks: number;
   readonly supply: readonly ({ readonly agent: string } & Estimate)[];
-  readonly demand: readonly ({ readonly benchmark: string } & Estimate)[];
+  readonly demand: readonly Demand[];
+  readonly demand_within_task: readonly Demand[];
 }
 
 const FEWEST_TASKS = 10;
@@ -49,10 +54,11 @@ function measure(study: Study, { folds }: { readonly folds: number }): Landscape
     inSample.push(readInSample(runs, terrain));
     inNoise.push(readShuffled(runs, terrain, dealer));
   }
+  const seen = axesOf(inSample);
   const noise = axesOf(inNoise);
   const heldOut = axesOf(folds === 0 ? [] : tasks.map((runs, seed) => readHeldOut(runs, folds, seed)));
   const estimates = (kind: Axis['kind']): [string, Estimate][] =>
-    [...axesOf(inSample)]
+    [...seen]
       .filter(([, axis]) => axis.kind === kind)
       .map(([key, axis]) => [
         axis.name,
@@ -66,11 +72,14 @@ function measure(study: Study, { folds }: { readonly folds: number }): Landscape
           held_out_interval: intervalOf(heldOut.get(key)),
         },
       ]);
+  const demands = (kind: Axis['kind']): Demand[] =>
+    estimates(kind).map(([benchmark, estimate]) => ({ benchmark, ...estimate }));
   return {
     notes: tooFewTasks(tasks.length),
     tasks: tasks.length,
     supply: estimates('supply').map(([agent, estimate]) => ({ agent, ...estimate })),
-    demand: estimates('demand').map(([benchmark, estimate]) => ({ benchmark, ...estimate })),
+    demand: demands('demand'),
+    demand_within_task: demands('demand_within_task'),
   };
 }
 
@@ -84,7 +93,7 @@ const ESTIMATE_COLUMNS = {
 export const landscapes: Part<Landscapes, { readonly folds: number }> = {
   detail: 'facts',
   measure,
-  sections({ notes, tasks, supply, demand }) {
+  sections({ notes, tasks, supply, demand, demand_within_task }) {
     if (tasks === 0) return [{ title: 'Supply and demand', notes }];
     return [
       table('Supply', supply, { ...fields('agent'), ...ESTIMATE_COLUMNS }, [
@@ -97,6 +106,9 @@ export const landscapes: Part<Landscapes, { readonly folds: number }> = {
         'How much more often passing runs meet each event than failing ones.',
         'Outcomes colour the landscape, so "shuffled" is what the method finds in noise.',
         'Only "held out", from runs that the landscape has not seen, is evidence about new runs.',
+      ]),
+      table('Demand within tasks', demand_within_task, { ...fields('benchmark'), ...ESTIMATE_COLUMNS }, [
+        'The same contrast taken task by task, so that easy and hard tasks are not set against each other.',
       ]),
     ];
   },

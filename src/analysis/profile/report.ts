@@ -26,7 +26,7 @@ const options = partOptions(PARTS).extend({
     .min(0)
     .max(20)
     .refine((folds) => folds !== 1, 'expected 0, or 2 to 20')
-    .default(4)
+    .default(10)
     .describe("Into how many groups a task's runs are split for held-out values. 0 skips them"),
 });
 

@@ -13,7 +13,7 @@ export interface Contribution {
 
 /** One agent's supply of an event, or one benchmark's demand for it. */
 export interface Axis {
-  readonly kind: 'supply' | 'demand';
+  readonly kind: keyof typeof KINDS;
   /** The agent or the benchmark. */
   readonly name: string;
   readonly event: EventName;
@@ -54,18 +54,25 @@ function demandOn(task: readonly Reading[], event: EventName): [string, Contribu
   });
 }
 
+/** Equation 6 for each task alone, then averaged, so that tasks' difficulty plays no part. */
+function demandWithin(task: readonly Reading[], event: EventName): [string, Contribution][] {
+  return demandOn(task, event)
+    .filter(([, { highWeight, lowWeight }]) => highWeight > 0 && lowWeight > 0)
+    .map(([benchmark, own]) => [benchmark, { high: contrast([own]), highWeight: 1, low: 0, lowWeight: 1 }]);
+}
+
+const KINDS = { supply: supplyOn, demand: demandOn, demand_within_task: demandWithin };
+
 export type Axes = ReadonlyMap<string, Axis>;
 
 /** Every supply and demand in the tasks' readings. The same axis has the same key in any other reading. */
 export function axesOf(tasks: readonly (readonly Reading[])[]): Axes {
   const axes: [string, Axis][] = [];
-  for (const kind of ['supply', 'demand'] as const) {
-    const contributionsOn = kind === 'supply' ? supplyOn : demandOn;
+  for (const kind of Object.keys(KINDS) as Axis['kind'][]) {
     for (const [order, event] of EVENTS.entries()) {
       const byName = new Map<string, Contribution[]>();
       for (const task of tasks) {
-        for (const [name, contribution] of contributionsOn(task, event))
-          addToGroup(byName, name, contribution);
+        for (const [name, contribution] of KINDS[kind](task, event)) addToGroup(byName, name, contribution);
       }
       for (const [name, own] of byName)
         axes.push([`${kind} ${name} ${order}`, { kind, name, event, tasks: own }]);

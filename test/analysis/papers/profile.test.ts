@@ -40,6 +40,16 @@ test('outcomes that are noise give a large demand, which the shuffled and held-o
   expect(access.held_out_interval[0]).toBeLessThan(0);
 });
 
+test('demand within tasks counts each task once, however many runs it has', () => {
+  const task = (task_id, count, failing) =>
+    times(count, (i) => runOf((i % 2 ? 'edit:a ' : failing).repeat(21), { task_id, outcome: i % 2 }));
+  const { demand, demand_within_task } = part('landscapes', [
+    ...task('split', 2, 'edit:b '),
+    ...task('alike', 6, 'edit:a '),
+  ]);
+  expect([demand, demand_within_task].map((rows) => of(rows, 'access')[0].value)).toEqual([0.25, 0.5]);
+});
+
 test('the sign check names the key channel that a contrast depends on', () => {
   const runs = times(60, (i) =>
     runOf(`edit:${i % 2}.py `.repeat(12), { task_id: `t${i % 5}`, outcome: i % 2 }),
