@@ -15,6 +15,7 @@ interface ServeFlags extends StoreFlags {
   readonly webhook?: string[];
   readonly kafka?: string;
   readonly role: Role;
+  readonly demo?: boolean;
 }
 
 const PORT = 4318;
@@ -49,13 +50,19 @@ async function optionsOf(flags: ServeFlags): Promise<TraplineOptions> {
 
 async function serve(flags: ServeFlags): Promise<void> {
   const stopped = Promise.race([once(process, 'SIGINT'), once(process, 'SIGTERM')]);
-  const trapline = await startTrapline(await optionsOf(flags));
+  const options = await optionsOf(flags);
+  const demo = flags.demo ? new (await import('../demo/demo.ts')).Demo() : undefined;
+  // Made-up runs must never reach a real store, not even one that the environment names.
+  const throwaway = demo && { data: demo.data, database: undefined, kafka: undefined, role: undefined };
+  const trapline = await startTrapline({ ...options, ...throwaway });
   const { url, grpcPort } = trapline;
   const grpc = grpcPort === undefined ? '' : ` (OTLP over gRPC on port ${grpcPort})`;
   await print(
     flags.json ? JSON.stringify({ url, grpc_port: grpcPort }) : `Trapline is listening on ${url}${grpc}`,
   );
+  void demo?.play(url, options.tokens?.ingest ?? options.tokens?.admin);
   await stopped;
+  await demo?.stop();
   await trapline.close();
 }
 
@@ -72,5 +79,6 @@ export function define(command: Command): void {
     .option('--webhook <url>', 'Send alerts here. May be repeated', repeatable)
     .addOption(new Option('--kafka <brokers>', 'Kafka brokers, separated by commas').env('TRAPLINE_KAFKA'))
     .addOption(new Option('--role <role>', "This process's part in a cluster").choices(ROLES).default('all'))
+    .option('--demo', 'Watch scripted agents at work, on a store that is removed at exit')
     .action(serve);
 }

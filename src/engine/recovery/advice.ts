@@ -1,10 +1,11 @@
 import type { Judging } from '../../config/judging.ts';
 import type { Alert } from '../../domain/alert.ts';
+import { ARM_SETTINGS } from '../../domain/arm-settings.ts';
 import type { RunIdentity } from '../../domain/run.ts';
 import type { Advice } from '../../domain/verdict.ts';
 import { quote } from '../quote.ts';
 import type { Moment } from '../rules/rule.ts';
-import { ARM_SETTINGS, armOf } from './arms.ts';
+import { armOf } from './arms.ts';
 import { diagnose, type Family } from './diagnosis.ts';
 
 function writeNote(alert: Alert, family: Family, { signed, scores, recent }: Moment): string {

@@ -4,13 +4,6 @@ import { selects } from '../../config/selector.ts';
 import type { RunIdentity } from '../../domain/run.ts';
 import { ARMS, type Arm } from '../../domain/verdict.ts';
 
-/** How each arm of an experiment samples, as in TraceGraph. */
-export const ARM_SETTINGS: Readonly<Record<Arm, { temperature: number; top_p?: number }>> = {
-  baseline: { temperature: 0.6 },
-  hot: { temperature: 0.9, top_p: 0.95 },
-  note: { temperature: 0.6 },
-};
-
 /** A draw that depends on the run's id alone, so that every worker and every replay agrees. */
 export function randomArm(run_id: string, arms: readonly Arm[] = ARMS): Arm {
   const draw = createHash('sha256').update(`arm:${run_id}`).digest().readUInt32BE();

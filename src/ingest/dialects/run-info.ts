@@ -1,4 +1,4 @@
-import { createHash } from 'node:crypto';
+import { pseudonymOf } from '../../domain/pseudonym.ts';
 import type { Attributes, RunInfo } from '../../domain/run.ts';
 import type { Fields } from '../otlp/record.ts';
 import { asAmount, asName, asString } from './values.ts';
@@ -29,17 +29,6 @@ const WELL_KNOWN = Object.entries({
   version: ['gen_ai.agent.version', 'app.version'],
 }).flatMap(([name, keys]) => keys.map((key, rank) => [key, { name, rank }] as const));
 const PLACES = new Map(WELL_KNOWN);
-
-let latest = { identity: '', pseudonym: '' };
-
-/** The same for one person on every machine. Records come in runs of one user, so the last is kept. */
-export function pseudonymOf(identity: string): string {
-  if (identity !== latest.identity) {
-    const digest = createHash('sha256').update(identity.trim().toLowerCase()).digest('hex');
-    latest = { identity, pseudonym: digest.slice(0, 16) };
-  }
-  return latest.pseudonym;
-}
 
 /** A user who is named outright keeps that name, unless it is an e-mail address. */
 export function declaredAttribute(name: string, value: string): string {

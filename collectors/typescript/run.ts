@@ -1,0 +1,148 @@
+import { randomUUID } from 'node:crypto';
+import { context, SpanStatusCode, trace } from '@opentelemetry/api';
+import type { Advice } from '../../src/domain/verdict.ts';
+import { Adviser } from './adviser.ts';
+import type { Channel } from './channel.ts';
+import { runPath, within } from './service.ts';
+import * as spans from './spans.ts';
+import { cut, failureOf, jsonOf, type ReportedStep, resultOf, type Step, type Usage } from './step.ts';
+import { type Tool, type Toolbox, watch, wrapAll } from './tools.ts';
+import { type Attributes, workspaceAttributes } from './workspace.ts';
+
+export interface RunOptions extends Omit<spans.RunInfo, 'run_id' | 'attributes'> {
+  /** By default a fresh UUID. Give an earlier run's id to resume it. */
+  readonly run_id?: string;
+  /** The agent's version. By default that of the package whose npm script is running. */
+  readonly version?: string;
+  /** Where the agent works, for its repository, branch and commit. By default the working folder. */
+  readonly cwd?: string;
+  /** These beat the attributes that the collector finds. */
+  readonly attributes?: Attributes;
+}
+
+/** From 0 (failed) to 1 (passed). */
+export type Outcome = number | boolean;
+
+type Call = Pick<Step, 'tool' | 'id' | 'args' | 'lane'>;
+
+function infoOf({ cwd, version = process.env.npm_package_version, ...options }: RunOptions): spans.RunInfo {
+  const attributes = {
+    ...workspaceAttributes(cwd ?? '.'),
+    ...(version && { version }),
+    ...options.attributes,
+  };
+  return { ...options, run_id: options.run_id ?? randomUUID(), attributes };
+}
+
+/** One agent's work on one task. No method throws, and none waits past its deadline. */
+export class Run {
+  readonly id: string;
+  /** How the latest advice said to sample. Spread it into every model request. */
+  sampling: Pick<Advice, 'temperature' | 'top_p'> = {};
+  readonly #channel: Channel;
+  readonly #options: RunOptions;
+  readonly #info: spans.RunInfo;
+  readonly #adviser: Adviser;
+  readonly #onStep?: (step: ReportedStep) => void;
+  #clock = 0;
+  #turn?: string;
+
+  constructor(channel: Channel, options: RunOptions, onStep?: (step: ReportedStep) => void) {
+    this.#channel = channel;
+    this.#options = options;
+    this.#info = infoOf(options);
+    this.#adviser = new Adviser(channel, this.#info);
+    this.#onStep = onStep;
+    this.id = this.#info.run_id;
+    this.#emit(`invoke_agent ${options.agent}`, spans.openingAttributes(this.#info));
+  }
+
+  /** The same tools, watched. Each is a function, or an object with an `execute` function. */
+  wrap<Tools extends Toolbox>(tools: Tools, { lane }: Pick<Step, 'lane'> = {}): Tools {
+    return wrapAll(tools, (call, invoke) => this.call({ ...call, lane }, invoke));
+  }
+
+  /** One function, watched as the tool of this name. */
+  tool<T extends Tool>(name: string, tool: T): T {
+    return this.wrap({ [name]: tool })[name]!;
+  }
+
+  /** Makes one call, and gives back or throws exactly what `invoke` does. */
+  call<Result>(call: Call, invoke: () => Result): Result {
+    const begun = this.#begin(call);
+    // The application's own traces get a span too. It holds no text, since they are not redacted.
+    const attributes = { ...spans.identityAttributes(this.#info), ...spans.callAttributes(begun) };
+    const span = trace.getTracer(spans.SCOPE).startSpan(`execute_tool ${call.tool}`, { attributes });
+    const inSpan = (): Result => context.with(trace.setSpan(context.active(), span), invoke);
+    return watch(inSpan, (value, threw) => {
+      const result = this.#channel.guard(() => (threw ? failureOf(value) : resultOf(value)));
+      this.report({ ...begun, ...result });
+      if (threw) span.setStatus({ code: SpanStatusCode.ERROR });
+      span.end();
+    });
+  }
+
+  /** Reports a call that has been made already. */
+  step(step: Step): void {
+    const begun = this.#begin(step);
+    this.report({ ...step, ...begun, args: begun.args });
+  }
+
+  /** Reports what one model request used. */
+  usage(usage: Usage): void {
+    this.#emit('chat', spans.usageAttributes(usage));
+  }
+
+  /** A person has spoken, so rules start counting afresh. */
+  nextTurn(): void {
+    this.#turn = randomUUID();
+  }
+
+  /** Call this before each model request. Each piece of advice is given once. */
+  async advice(): Promise<Advice | undefined> {
+    const advice = await this.#adviser.take();
+    if (advice?.temperature !== undefined) {
+      this.sampling = { temperature: advice.temperature, ...(advice.top_p && { top_p: advice.top_p }) };
+    }
+    return advice;
+  }
+
+  /** Ends the run and sends what is left. False if some of it still waits for the service. */
+  async end({ outcome }: { outcome?: Outcome } = {}): Promise<boolean> {
+    const closing = spans.closingAttributes(outcome === undefined ? undefined : Number(outcome));
+    this.#emit(`invoke_agent ${this.#info.agent}`, closing);
+    const [sent] = await Promise.all([this.#channel.flush(), this.#followHead()]);
+    return sent;
+  }
+
+  /** @internal Sends a step under the id and time that it has. */
+  report(step: ReportedStep): void {
+    this.#channel.guard(() => {
+      const whole = { ...step, output: step.output && cut(step.output) };
+      this.#clock = Math.max(this.#clock, step.time);
+      this.#turn ??= step.turn;
+      this.#emit(`execute_tool ${step.tool}`, spans.stepAttributes(whole), step.time);
+      this.#adviser.note(whole);
+      this.#onStep?.(whole);
+    });
+  }
+
+  /** Steps are ordered by their start, so no two get the same millisecond. */
+  #begin({ tool, id = randomUUID(), args, lane }: Call): ReportedStep {
+    this.#clock = Math.max(this.#clock + 1, Date.now());
+    const json = this.#channel.guard(() => jsonOf(args));
+    return { tool, id, args: json && cut(json), lane, turn: this.#turn, time: this.#clock };
+  }
+
+  /** CI knows the work by the branch and commit that it ended on. */
+  async #followHead(): Promise<void> {
+    const attributes = this.#channel.guard(() => infoOf(this.#options).attributes);
+    const { branch, commit } = this.#info.attributes;
+    if (!attributes || (attributes.branch === branch && attributes.commit === commit)) return;
+    await within(this.#channel.flush_ms, this.#channel.ask(runPath(this.id), { attributes }, 'PUT'));
+  }
+
+  #emit(name: string, attributes: object, start?: number): void {
+    this.#channel.emit(name, { ...spans.runAttributes(this.#info), ...attributes }, start);
+  }
+}
