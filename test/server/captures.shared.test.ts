@@ -69,6 +69,11 @@ describe.each(readdirSync(shared('captures')))('%s', (folder) => {
         if (atom) expect(run.verdicts[index].atom).toBe(atom);
       }
     }
+    if (hooked) {
+      const short = calls.filter((call) => JSON.stringify(call.arguments).length < 1000);
+      const args = short.map((call) => run.steps[calls.indexOf(call)].args);
+      expect(args).toMatchObject(short.map((call) => call.arguments));
+    }
     const rules = run.alerts.filter((alert) => alert.rule !== 'trap' && alert.rule !== 'high_risk');
     expect(rules.map(({ rule }) => rule)).toEqual(calls.length === 9 ? ['edit_streak'] : []);
 

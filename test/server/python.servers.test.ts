@@ -17,14 +17,17 @@ test.each(['http', 'grpc', 'openinference', 'openllmetry', 'pydantic-ai', 'pydan
     await promisify(execFile)(PYTHON, [SCRIPT, library, url], { env: { HOME: scratch() } });
 
     expect((await service.get('/api/runs')).runs).toMatchObject([{ run_id: 'r1', agent: 'fixer' }]);
-    expect(await service.run('r1')).toMatchObject({
+    const run = await service.run('r1');
+    // Only the plain exporters send logs, and in them an evaluation.
+    expect(run.outcome).toBe(['http', 'grpc'].includes(library) ? 0 : undefined);
+    expect(run).toMatchObject({
       verdicts: [
         { tool: 'bash', atom: 'search_repo', failed: false },
         { tool: 'bash', atom: 'run_test', failed: true },
       ],
       steps: [
-        { text: { args: { command: 'ls' }, output: 'cart.py' } },
-        { text: { args: { command: 'pytest' }, output: expect.stringContaining('2 failed') } },
+        { args: { command: 'ls' }, output: 'cart.py' },
+        { args: { command: 'pytest' }, output: expect.stringContaining('2 failed') },
       ],
     });
   },

@@ -36,6 +36,8 @@ export interface Convention {
   /** Attributes to try after the standard ones. */
   readonly keys?: Partial<Keys>;
   roleOf(span: OtlpRecord): Role | undefined;
+  /** Whether the span begins with a person's prompt. */
+  startsTurn?(span: OtlpRecord): boolean;
   /** By default `resultOfSpan`. */
   resultOf?(span: OtlpRecord, returned: unknown): ToolResult;
   /** Corrects a call as the keys gave it. */
@@ -118,6 +120,7 @@ export function dialectOf(convention: Convention): Dialect {
       if (role === 'model') readModel(record, run);
       // An agent's span repeats what its requests used, which is a total and no further request.
       if (role === 'agent') run.claim(usageOf(record, keys), record.time);
+      if (convention.startsTurn?.(record)) run.prompt(record.span_id, record.time);
       const agent = asName(firstOf(record.attributes, keys.agent));
       const model = role === 'context' ? undefined : asName(firstOf(record.attributes, keys.model));
       run.claim({ agent, model }, record.time);

@@ -14,7 +14,7 @@ const NAMES = ['task_id', 'benchmark', 'agent', 'scaffold', 'model'] as const;
 
 const tooLong = (name: string | undefined): boolean => name !== undefined && name.length > LIMITS.name_length;
 
-function checkName(what: string, name: string | undefined): void {
+export function checkName(what: string, name: string | undefined): void {
   if (tooLong(name)) throw new Refusal('invalid', `${what} is longer than ${LIMITS.name_length} characters`);
 }
 
@@ -29,12 +29,11 @@ export class RunFindings {
   readonly #strong: InfoClaim = { kind: 'info', info: {} };
   readonly #weak: InfoClaim = { kind: 'info', info: {}, weak: true };
   #ended = false;
-  #lastNameless = 0;
+  #nameless = { time: 0, repeats: 0 };
   readonly #remarks: Remarks;
   readonly #sender: string;
 
   constructor(address: Address, remarks: Remarks, sender: string) {
-    checkName('the run id', address.run_id ?? address.trace_id);
     this.#address = address;
     this.#remarks = remarks;
     this.#sender = sender;
@@ -115,8 +114,9 @@ export class RunFindings {
 
   /** Calls made together may be logged alike in one millisecond, and must not pass for resends. */
   #distinct(time: number): number {
-    this.#lastNameless = Math.floor(this.#lastNameless) === time ? this.#lastNameless + TICK_MS : time;
-    return this.#lastNameless;
+    const repeats = time === this.#nameless.time ? this.#nameless.repeats + 1 : 0;
+    this.#nameless = { time, repeats };
+    return time + repeats * TICK_MS;
   }
 
   /** Of two names the earlier stands, and of two totals the greater. */

@@ -34,4 +34,5 @@ export const genAi = dialectOf({
     'Turn on content capture, which sets gen_ai.tool.call.arguments and gen_ai.tool.call.result.',
   keys: { args: ['gcp.vertex.agent.tool_call_args'], result: ['gcp.vertex.agent.tool_response'] },
   roleOf: genAiRoleOf,
+  startsTurn: (span) => span.parent_id === undefined && genAiRoleOf(span) === 'agent',
 });

@@ -5,7 +5,7 @@ import { tooDeep } from '../otlp/record.ts';
 import { claudeCodeHooks } from './claude-code.ts';
 import { codexHooks } from './codex.ts';
 import type { HookDialect } from './dialect.ts';
-import { addressOfRun, RunFindings } from './findings.ts';
+import { addressOfRun, checkName, RunFindings } from './findings.ts';
 import { geminiCliHooks } from './gemini-cli.ts';
 import { openCodeHooks } from './opencode.ts';
 import { Remarks } from './remarks.ts';
@@ -55,6 +55,7 @@ export function readHook(agent: string, body: unknown, context: HookContext = {}
       `expected a hook payload of ${agent}, with hook_event_name and a session id`,
     );
   }
+  checkName('the session id', run_id);
   if (nestsTooDeep(payload)) throw tooDeep();
 
   const remarks = new Remarks();

@@ -6,7 +6,7 @@ import { claudeCode } from './claude-code.ts';
 import { codex } from './codex.ts';
 import type { Dialect, Known, Switches } from './dialect.ts';
 import { EVALUATION, readEvaluation } from './evaluation.ts';
-import { addressOfRun, RunFindings } from './findings.ts';
+import { addressOfRun, checkName, RunFindings } from './findings.ts';
 import { geminiCli } from './gemini-cli.ts';
 import { genAi } from './gen-ai.ts';
 import { openCode } from './opencode.ts';
@@ -95,7 +95,9 @@ class Interpretation {
   }
 
   #sort(record: OtlpRecord): void {
+    checkName('the trace id', record.trace_id);
     const known = recognise(record);
+    checkName('the run id', known?.run_id);
     if (known && known.role !== 'noise') this.#known.set(record, known);
     else this.#remarks.add(record.origin.service, known ? 'noise' : 'unrecognised');
   }

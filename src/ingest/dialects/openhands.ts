@@ -1,7 +1,7 @@
 import { dialectOf } from './convention.ts';
 import type { Role } from './dialect.ts';
 import { genAiRoleOf } from './gen-ai.ts';
-import { asObject, valueAt } from './values.ts';
+import { asObject } from './values.ts';
 
 const SESSION = 'lmnr.association.properties.session_id';
 
@@ -9,6 +9,13 @@ const TYPES = new Map<unknown, Role>([
   ['TOOL', 'tool'],
   ['LLM', 'model'],
 ]);
+
+/** A span is named for its action's class: `FileEditorAction` for the tool `file_editor`. */
+function toolOfAction(name: string): string {
+  if (!name.endsWith('Action')) return name;
+  const words = name.slice(0, -'Action'.length).replace(/(?<=[a-z])(?=[A-Z])/g, '_');
+  return words.toLowerCase();
+}
 
 /** The OpenHands SDK, which traces through Laminar. */
 export const openHands = dialectOf({
@@ -22,9 +29,13 @@ export const openHands = dialectOf({
   roleOf(span) {
     const { source, attributes } = span;
     if (source === 'log' || !(attributes.has('lmnr.span.type') || attributes.has(SESSION))) return undefined;
+    // The span around this one is the call.
+    if (span.name === 'MCPToolExecutor.call_tool') return 'context';
     return TYPES.get(attributes.get('lmnr.span.type')) ?? genAiRoleOf(span) ?? 'context';
   },
   amend(call) {
-    call.args = asObject(valueAt(call.args, 'action')) ?? call.args;
+    const { action, tool_input } = asObject(call.args) ?? {};
+    call.tool = toolOfAction(call.tool);
+    call.args = action ?? tool_input ?? call.args;
   },
 });

@@ -59,7 +59,9 @@ export function errorOf(span: OtlpRecord): string | undefined {
 
 /** The result of a framework's tool span. Frameworks encode what the tool returned as JSON. */
 export function resultOfSpan(span: OtlpRecord, returned: unknown): ToolResult {
-  const result = resultOf(decoded(returned));
+  const value = decoded(returned);
+  // As a number, the output `1.10` would lose a digit.
+  const result = resultOf(typeof value === 'number' ? returned : value);
   if (result.output !== undefined) result.output = withoutNote(result.output);
   if (span.error === undefined && !span.attributes.has('error.type')) return result;
   const error = errorOf(span);

@@ -3,12 +3,18 @@ import { LIMITS } from '../../domain/limits.ts';
 import type { OtlpRecord } from '../otlp/record.ts';
 import type { Known } from './dialect.ts';
 
+function parentsOf(records: readonly OtlpRecord[]): Map<OtlpRecord, OtlpRecord | undefined> {
+  const spans = records.filter((record) => record.source === 'span');
+  const byId = new Map(spans.map((span) => [`${span.trace_id} ${span.span_id}`, span]));
+  return new Map(spans.map((span) => [span, byId.get(`${span.trace_id} ${span.parent_id}`)]));
+}
+
 /** What one request shows of its traces: how their spans nest, and which runs they belong to. */
 export class Traces {
   readonly #records: readonly OtlpRecord[];
   readonly #known: ReadonlyMap<OtlpRecord, Known>;
   readonly #owners = new Map<string, string>();
-  #spans?: Map<string, OtlpRecord>;
+  #parents?: Map<OtlpRecord, OtlpRecord | undefined>;
 
   constructor(records: readonly OtlpRecord[], known: ReadonlyMap<OtlpRecord, Known>) {
     this.#records = records;
@@ -17,8 +23,8 @@ export class Traces {
       // A tool span without a parent is a trace by itself, so nothing else will ask for its run.
       const alone = role === 'tool' && record.parent_id === undefined;
       if (record.source === 'log' || alone || record.trace_id === undefined) continue;
-      if (run_id === undefined || run_id.length > LIMITS.name_length) continue;
-      if (!this.#owners.has(record.trace_id)) this.#owners.set(record.trace_id, run_id);
+      if (run_id !== undefined && !this.#owners.has(record.trace_id))
+        this.#owners.set(record.trace_id, run_id);
     }
   }
 
@@ -50,7 +56,7 @@ export class Traces {
     for (const record of unnamed.size > 0 ? this.#records : []) {
       const { trace_id } = record;
       if (record.source === 'log' || record.parent_id !== undefined || trace_id === undefined) continue;
-      if (!unnamed.has(trace_id) || owners.has(trace_id) || trace_id.length > LIMITS.name_length) continue;
+      if (!unnamed.has(trace_id) || owners.has(trace_id)) continue;
       if (this.#known.get(record)?.role !== 'tool') owners.set(trace_id, trace_id);
     }
     return [...owners].map(([trace_id, owner]) => ({ kind: 'link', trace_id, owner }));
@@ -58,8 +64,7 @@ export class Traces {
 
   #parentOf(record: OtlpRecord): OtlpRecord | undefined {
     if (record.parent_id === undefined) return undefined;
-    this.#spans ??= new Map(this.#records.map((span) => [`${span.trace_id}${span.span_id}`, span]));
-    const parent = this.#spans.get(`${record.trace_id}${record.parent_id}`);
-    return parent?.source === 'span' ? parent : undefined;
+    this.#parents ??= parentsOf(this.#records);
+    return this.#parents.get(record);
   }
 }

@@ -5,11 +5,13 @@ import {
   addRecord,
   eventNameOf,
   type Fields,
+  LazyFields,
   type Origin,
   type OtlpRecord,
   originOf,
   type SpanEvent,
   STATUS_ERROR,
+  senderOf,
   tooDeep,
   validId,
 } from './record.ts';
@@ -33,10 +35,10 @@ function idOf(value: unknown): string | undefined {
   return validId(HEX.test(id) ? id.toLowerCase() : Buffer.from(id, 'base64').toString('hex'));
 }
 
-/** Nanoseconds as whole milliseconds. Text is cut, since a double cannot hold all the digits. */
+/** Nanoseconds as milliseconds. Text is cut, since a double cannot hold all the digits. */
 function timeOf(value: unknown): number | undefined {
-  const time = typeof value === 'number' ? Math.floor(value / 1e6) : Number(asString(value)?.slice(0, -6));
-  return time > 0 && time < 2 ** 64 / 1e6 ? time : undefined;
+  const micros = typeof value === 'number' ? Math.round(value / 1000) : Number(asString(value)?.slice(0, -3));
+  return micros > 0 && micros < 2 ** 64 / 1000 ? micros / 1000 : undefined;
 }
 
 function plainOf(wrapped: unknown, depth: number): unknown {
@@ -58,11 +60,7 @@ function plainOf(wrapped: unknown, depth: number): unknown {
 function fieldsOf(owner: JsonObject | undefined): Fields {
   const wrapped = new Map<string, unknown>();
   for (const pair of objectsAt(owner, 'attributes')) wrapped.set(asString(pair.key) ?? '', pair.value);
-  return {
-    has: (key) => wrapped.has(key),
-    keys: () => wrapped.keys(),
-    get: (key) => (wrapped.has(key) ? plainOf(wrapped.get(key), 1) : undefined),
-  };
+  return new LazyFields(wrapped, (value) => plainOf(value, 1));
 }
 
 function eventOf(event: JsonObject): SpanEvent {
@@ -119,10 +117,10 @@ export function decodeJson(document: unknown): OtlpRecord[] {
   const records: OtlpRecord[] = [];
   for (const layout of LAYOUTS) {
     for (const resource of layout.resources.flatMap((key) => objectsAt(request, key))) {
-      const sender = originOf(fieldsOf(asObject(resource.resource)));
+      const sender = senderOf(fieldsOf(asObject(resource.resource)));
       for (const scope of layout.scopes.flatMap((key) => objectsAt(resource, key))) {
         const name = asObject(scope.scope ?? scope.instrumentationLibrary)?.name;
-        const origin = { ...sender, scope: asString(name) ?? '' };
+        const origin = originOf(sender, asString(name) ?? '');
         for (const record of objectsAt(scope, layout.records))
           addRecord(records, layout.read(record, origin));
       }

@@ -9,6 +9,7 @@ import {
   type Signal,
   type SpanEvent,
   STATUS_ERROR,
+  senderOf,
 } from './record.ts';
 import { delimited, fixed64, varint, Wire } from './wire.ts';
 
@@ -175,10 +176,10 @@ export function decodeProtobuf(signal: Signal, body: Uint8Array): OtlpRecord[] {
   const records: OtlpRecord[] = [];
   wire.each(RESOURCES, 0, body.length, (resourceEnd) => {
     const resourceStart = wire.pos;
-    const sender = originOf(resourceOf(wire, resourceStart, resourceEnd));
+    const sender = senderOf(resourceOf(wire, resourceStart, resourceEnd));
     wire.each(MEMBERS, resourceStart, resourceEnd, (scopeEnd) => {
       const scopeStart = wire.pos;
-      const origin = { ...sender, scope: scopeOf(wire, scopeStart, scopeEnd) };
+      const origin = originOf(sender, scopeOf(wire, scopeStart, scopeEnd));
       wire.each(MEMBERS, scopeStart, scopeEnd, (end) => addRecord(records, new Member(wire, end, origin)));
     });
   });

@@ -9,6 +9,33 @@ export type Fields = Pick<ReadonlyMap<string, unknown>, 'get' | 'has' | 'keys'>;
 
 export const NO_FIELDS: Fields = new Map();
 
+/** Attributes whose values are decoded when first read. */
+export class LazyFields<Encoded> implements Fields {
+  readonly #encoded: ReadonlyMap<string, Encoded>;
+  readonly #decode: (encoded: Encoded) => unknown;
+  readonly #values = new Map<string, unknown>();
+
+  constructor(encoded: ReadonlyMap<string, Encoded>, decode: (encoded: Encoded) => unknown) {
+    this.#encoded = encoded;
+    this.#decode = decode;
+  }
+
+  has(key: string): boolean {
+    return this.#encoded.has(key);
+  }
+
+  keys(): MapIterator<string> {
+    return this.#encoded.keys();
+  }
+
+  get(key: string): unknown {
+    const encoded = this.#encoded.get(key);
+    if (encoded === undefined) return undefined;
+    if (!this.#values.has(key)) this.#values.set(key, this.#decode(encoded));
+    return this.#values.get(key);
+  }
+}
+
 /** Who made a record. Records of one scope share this object. */
 export interface Origin {
   readonly resource: Fields;
@@ -35,7 +62,7 @@ export interface OtlpRecord {
   readonly trace_id?: string;
   readonly span_id?: string;
   readonly parent_id?: string;
-  /** When the span began or the record was made, in milliseconds since the epoch. */
+  /** When it began, in milliseconds since the epoch. Microseconds are kept, which order quick calls. */
   readonly time?: number;
   /** The status message, possibly empty, if the span's status is an error. */
   readonly error?: string;
@@ -47,9 +74,23 @@ export interface OtlpRecord {
 
 export const STATUS_ERROR = 2;
 
-export function originOf(resource: Fields): Omit<Origin, 'scope'> {
+/** A resource speaks for each of its records, so a huge one would be paid for many times over. */
+const RESOURCE_KEYS = 256;
+const RESOURCE_TEXT = 16_000;
+
+export function senderOf(given: Fields): Omit<Origin, 'scope'> {
+  const resource = new Map<string, unknown>();
+  for (const key of given.keys()) {
+    const value = given.get(key);
+    if (typeof value !== 'string' || value.length <= RESOURCE_TEXT) resource.set(key, value);
+    if (resource.size === RESOURCE_KEYS) break;
+  }
   const service = resource.get('service.name');
   return { resource, service: typeof service === 'string' ? service : '' };
+}
+
+export function originOf(sender: Omit<Origin, 'scope'>, scope: string): Origin {
+  return { ...sender, scope: scope.slice(0, LIMITS.name_length) };
 }
 
 /** An id that is empty or all zeros stands for none. */

@@ -1,7 +1,7 @@
 import { PbfReader } from 'pbf';
 import { LIMITS } from '../../domain/limits.ts';
 import { messageOf, Refusal } from '../../domain/refusal.ts';
-import { checkValueCount, type Fields, tooDeep, validId } from './record.ts';
+import { checkValueCount, type Fields, LazyFields, tooDeep, validId } from './record.ts';
 
 /** A field's tag is its number and its wire type. A known number with another type is an unknown field. */
 export const varint = (field: number): number => field << 3;
@@ -84,12 +84,12 @@ export class Wire extends PbfReader {
     return validId(this.text('hex'));
   }
 
-  /** Nanoseconds as whole milliseconds. Zero means unknown. */
+  /** Nanoseconds as milliseconds. Zero means unknown. */
   time(): number | undefined {
     this.#require(8);
     const nanoseconds = this.dataView.getBigUint64(this.pos, true);
     this.pos += 8;
-    return Number(nanoseconds / 1_000_000n) || undefined;
+    return Number(nanoseconds / 1000n) / 1000 || undefined;
   }
 
   /** Calls `read` inside each embedded message that has this tag, with the place where it stops. */
@@ -108,15 +108,7 @@ export class Wire extends PbfReader {
 
   /** The key-value pairs under a tag. Only keys are decoded now: most bytes are in values never read. */
   fields(tag: number, start: number, end: number): Fields {
-    const places = this.#places(tag, start, end);
-    return {
-      has: (key) => places.has(key),
-      keys: () => places.keys(),
-      get: (key) => {
-        const place = places.get(key);
-        return place === undefined ? undefined : this.#valueAt(place, 1);
-      },
-    };
+    return new LazyFields(this.#places(tag, start, end), (place) => this.#valueAt(place, 1));
   }
 
   #require(bytes: number): void {

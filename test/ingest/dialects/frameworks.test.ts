@@ -53,6 +53,12 @@ describe('the GenAI conventions', () => {
     }
   });
 
+  test('each invocation of an agent in a conversation is a turn', () => {
+    const turn = (at) => read([agent(RUN, { at }), toolSpan('ls', {}, { at: at + 1, parent: at })]);
+    const [run] = runsOf(turn(1), turn(5));
+    expect(new Set(run.steps.map((step) => step.turn)).size).toBe(2);
+  });
+
   test('spans that are their own parents are read', () => {
     expect(runsOf(read([toolSpan('ls', RUN, { parent: 1 })]))[0].steps).toHaveLength(1);
   });
@@ -61,6 +67,7 @@ describe('the GenAI conventions', () => {
     ['"a\\nb"', { output: 'a\nb' }],
     ['{"stdout":"no","stderr":"bad","exitCode":2}', { output: 'no\nbad', exit_code: 2 }],
     ['{"content":[{"type":"text","text":"gone"}],"isError":true}', { output: 'gone', failed: true }],
+    ['1.10', { output: '1.10' }],
     ['done\n\n[Trapline] Run the tests.', { output: 'done' }],
   ])('the result %s', (result, expected) => {
     expect(read([toolSpan('t', { ...RUN, 'gen_ai.tool.call.result': result })]).events.at(-1)).toMatchObject(
@@ -183,7 +190,7 @@ const FRAMEWORKS = {
       ...tokens(10),
     }),
     span(
-      'bash',
+      'BashAction',
       {
         'lmnr.span.type': 'TOOL',
         'lmnr.span.input': `{"action":${ARGS}}`,

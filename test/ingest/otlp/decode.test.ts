@@ -93,6 +93,14 @@ describe('JSON', () => {
     ]);
   });
 
+  test('calls within one millisecond keep their order', () => {
+    const at = (id, micros) => ({
+      ...toolSpan(`t${micros}`, RUN, { id }),
+      startTimeUnixNano: `${T0}${micros}000`,
+    });
+    expect(runsOf(read([at(1, 900), at(2, 100)]))[0].steps.map(({ tool }) => tool)).toEqual(['t100', 't900']);
+  });
+
   test.each(['{"resourceSpans":', '[]', '7', '{"resourceSpans":{}}', '{"resourceLogs":[null]}'])(
     '%s is refused',
     (text) => expect(() => readBytes('json', Buffer.from(text))).toThrow(refusal('invalid', /JSON/)),
