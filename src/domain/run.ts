@@ -60,6 +60,16 @@ export interface Standing {
   readonly scores?: Readonly<Record<string, number>>;
 }
 
+export const AT_START: Standing = {
+  ending: 'no_edits',
+  access: false,
+  trap: false,
+  repair: false,
+  region: null,
+  risk: null,
+  resembles: null,
+};
+
 /** A run as lists show it. */
 export interface RunSummary extends Omit<Run, 'steps' | 'started'>, Standing {
   status: 'live' | 'ended';

@@ -2,7 +2,7 @@ import type { Judging } from '../config/judging.ts';
 import { BUILT_IN_RULES } from '../config/rules.ts';
 import type { Alert } from '../domain/alert.ts';
 import { Refusal } from '../domain/refusal.ts';
-import type { RunIdentity, Standing } from '../domain/run.ts';
+import { AT_START, type RunIdentity, type Standing } from '../domain/run.ts';
 import type { SignedStep } from '../domain/step.ts';
 import type { Scores, Verdict } from '../domain/verdict.ts';
 import type { Model } from '../models/model.ts';
@@ -46,16 +46,6 @@ interface Compiled {
 }
 
 type Watched = Omit<Judgement, 'verdict'> & Pick<Verdict, 'advice'>;
-
-const AT_START: Standing = {
-  ending: 'no_edits',
-  access: false,
-  trap: false,
-  repair: false,
-  region: null,
-  risk: null,
-  resembles: null,
-};
 
 function stand(standing: RunState['standing'], signed: SignedStep, verdict: Verdict): void {
   standing.ending = endingAfter(standing.ending, signed);

@@ -6,15 +6,16 @@ import { identityOf, type RunSummary } from '../domain/run.ts';
 import type { Verdict } from '../domain/verdict.ts';
 import { isEntry } from '../engine/assemble.ts';
 import { declare } from '../engine/declarations.ts';
-import { Fold, type Folded } from '../engine/fold.ts';
+import { Fold } from '../engine/fold.ts';
 import type { Engine } from '../engine/judgement.ts';
 import { Ledger, type Revision } from '../engine/ledger.ts';
 import { reviseAlerts } from '../engine/revise-alerts.ts';
-import type { RunChange } from '../store/run-changes.ts';
+import { raiseUsage } from '../engine/usage.ts';
+import type { RunChange, Segment } from '../store/run-changes.ts';
 import type { AnyText } from '../store/texts.ts';
 import type { Terms } from './engines.ts';
 import type { LiveRun } from './run-cache.ts';
-import { noteProgress, withDeclared } from './summarise.ts';
+import { noteDeclared, noteProgress, type Progress } from './summarise.ts';
 
 export interface Advanced {
   readonly change: RunChange;
@@ -25,6 +26,19 @@ export interface Advanced {
 }
 
 const FILTERED = ['agent', 'task_id', 'model', 'benchmark', 'started', 'attributes'] as const;
+
+const NO_PROGRESS: Progress = {
+  from: 0,
+  steps: [],
+  verdicts: [],
+  raised: [],
+  news: [],
+  kept: [],
+  withdrawn: [],
+};
+
+const isLiveCall = (event: Event): boolean =>
+  event.kind === 'call' && event.source !== 'file' && !event.imported;
 
 /**
  * One batch's work on one run. It does no I/O: between its stages the worker fetches, for all runs at
@@ -39,12 +53,13 @@ export class Advance {
   #taskText: string | undefined;
   #redeclared = false;
   #revision: Revision | undefined;
-  #verdicts: readonly Verdict[] = [];
+  #progress: Progress | undefined;
 
   constructor(run: LiveRun, events: readonly Event[]) {
     this.run = run;
     this.#events = events;
     this.#before = run.summary;
+    run.summary = { ...run.summary };
     for (const event of events) {
       if (!isEntry(event)) continue;
       const { run_id: _run, trace_id: _trace, text, packed_text, ...entry } = event as Address & CallReport;
@@ -102,7 +117,7 @@ export class Advance {
       declared.info.task_text = '';
     }
     this.#redeclared ||= this.#taskText !== undefined || JSON.stringify(declared) !== standing;
-    this.run.summary = withDeclared(this.run);
+    if (this.#redeclared) noteDeclared(this.run.summary, declared.info);
   }
 
   recall(entries: Entry[]): void {
@@ -118,70 +133,46 @@ export class Advance {
     return summary.model_id === '' ? current : { model_id: summary.model_id, judging_id: book.judging_id };
   }
 
-  /** Returns nothing if the batch changed nothing. */
-  finish(
-    judge: { terms: Terms; engine: Engine } | undefined,
-    stored: readonly StoredAlert[],
-  ): Advanced | undefined {
+  /** Judges the steps that are new or changed. `stored` are the run's alerts, if it needs them. */
+  judge(engine: Engine, terms: Terms, stored: readonly StoredAlert[]): void {
     const { run } = this;
-    const before = this.#before;
-    const pendingAdvice = run.book.advice;
-    const summary = withDeclared(run);
-    run.summary = summary;
-
-    const history = run.ledger?.steps;
-    const from = this.#reidentified ? 0 : (this.#revision?.from ?? before.step_count);
-    const steps = history?.slice(from) ?? this.#revision?.steps ?? [];
-    const { judgements, preceding } = judge ? this.#judge(judge.engine, from) : NOTHING;
+    const history = run.ledger!.steps;
+    const from = this.#reidentified ? 0 : this.#revision!.from;
+    const steps = history?.slice(from) ?? this.#revision!.steps;
+    if (!run.fold || this.#reidentified) run.fold = new Fold(engine, identityOf(run.summary));
+    const { judgements, preceding } = history ? run.fold.refold(history, from) : run.fold.extend(steps);
     const verdicts = judgements.map(({ verdict }) => verdict);
-    const revised = reviseAlerts({ stored, steps: history ?? [], from, judgements, now: Date.now() });
-    const { raised, withdrawn } = revised;
-    this.#verdicts = verdicts;
-    if (judge) {
-      Object.assign(summary, run.fold!.standing, { model_id: judge.terms.model_id });
-      run.book.judging_id = judge.terms.judging_id;
-      if (raised.length > 0) run.book.alerted = true;
-      noteProgress(summary, from, { verdicts, steps, raised, withdrawn });
-    }
+    const alerts = reviseAlerts({ stored, steps: history ?? [], from, judgements, now: Date.now() });
+    this.#progress = { from, steps, verdicts, preceding, ...alerts };
 
+    Object.assign(run.summary, run.fold.standing);
+    noteProgress(run.summary, this.#progress);
+    run.summary.model_id = terms.model_id;
+    run.book.judging_id = terms.judging_id;
+    if (alerts.raised.length > 0) run.book.alerted = true;
+  }
+
+  /** Returns nothing if the batch changed nothing. */
+  finish(): Advanced | undefined {
+    const { summary, book, ledger, stored } = this.run;
+    const before = this.#before;
+    const { verdicts, preceding, steps, raised, kept, withdrawn } = this.#progress ?? NO_PROGRESS;
     // Imported runs are history: nobody is woken for them, and no agent waits for advice.
-    const live = this.#events.some(
-      (event) => event.kind === 'call' && event.source !== 'file' && !event.imported,
-    );
-    const news = live ? revised.news : [];
+    const news = this.#events.some(isLiveCall) ? (this.#progress?.news ?? []) : [];
+    const advice = book.advice;
     this.#heedSignals(news, withdrawn);
+    if (ledger) raiseUsage(summary, ledger.spent);
 
-    const entries = this.#revision?.entries ?? [];
-    const grew = entries.length > 0 || judge !== undefined;
-    if (!grew && !this.#redeclared && summary.status === before.status && run.book.advice === pendingAdvice) {
-      return undefined;
-    }
-    const segment = grew
-      ? {
-          n: run.book.segments++,
-          entries,
-          texts: entries.map((entry) => this.#texts.get(entry)),
-          first_index: from,
-          verdicts,
-          refolded: from < before.step_count,
-        }
-      : undefined;
-    const { stored: known, book } = run;
-    run.stored = true;
-    const renamed = !known || FILTERED.some((field) => summary[field] !== before[field]);
+    const segment = this.#segment();
+    const signalled = summary.status !== before.status || book.advice !== advice;
+    if (!segment && !signalled && !this.#redeclared) return undefined;
+    this.run.stored = true;
+    const renamed = !stored || FILTERED.some((field) => summary[field] !== before[field]);
+    const told = { run: summary, verdicts, preceding, steps, raised, withdrawn };
     return {
       change: { summary, book, segment, renamed, task_text: this.#taskText },
-      update: {
-        kind: 'update',
-        before: known ? before : undefined,
-        run: summary,
-        verdicts,
-        preceding,
-        steps,
-        raised,
-        withdrawn,
-      },
-      alerts: [...raised, ...revised.kept, ...withdrawn],
+      update: { kind: 'update', before: stored ? before : undefined, ...told },
+      alerts: [...raised, ...kept, ...withdrawn],
       news,
     };
   }
@@ -191,14 +182,21 @@ export class Advance {
     const steps = this.run.ledger?.steps ?? this.#revision?.steps ?? [];
     const at = steps.findLastIndex((step) => step.id === call_id);
     if (at < 0) return undefined;
-    return this.#verdicts.at(at - steps.length) ?? at;
+    return this.#progress?.verdicts.at(at - steps.length) ?? at;
   }
 
-  #judge(engine: Engine, from: number): Folded {
-    const { run } = this;
-    if (!run.fold || this.#reidentified) run.fold = new Fold(engine, identityOf(run.summary));
-    const history = run.ledger!.steps;
-    return history ? run.fold.refold(history, from) : run.fold.extend(this.#revision!.steps);
+  #segment(): Segment | undefined {
+    const entries = this.#revision?.entries ?? [];
+    if (entries.length === 0 && !this.#progress) return undefined;
+    const { from = this.#before.step_count, verdicts = [] } = this.#progress ?? {};
+    return {
+      n: this.run.book.segments++,
+      entries,
+      texts: entries.map((entry) => this.#texts.get(entry)),
+      first_index: from,
+      verdicts,
+      refolded: from < this.#before.step_count,
+    };
   }
 
   #heedSignals(news: readonly StoredAlert[], withdrawn: readonly StoredAlert[]): void {
@@ -210,9 +208,9 @@ export class Advance {
     }
     if (book.advice && spent.includes(book.advice.alert_id)) book.advice = undefined;
     if (news.length === 0) return;
-    const fresh = this.#verdicts.findLast(({ advice }) => news.some(({ id }) => id === advice?.alert_id));
+    const fresh = this.#progress?.verdicts.findLast(({ advice }) =>
+      news.some(({ id }) => id === advice?.alert_id),
+    );
     book.advice = fresh?.advice ?? book.advice;
   }
 }
-
-const NOTHING: Folded = { judgements: [] };

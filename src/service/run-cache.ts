@@ -1,5 +1,5 @@
 import { LRUCache } from 'lru-cache';
-import { type RunSummary, UNKNOWN_AGENT } from '../domain/run.ts';
+import { AT_START, type RunSummary, UNKNOWN_AGENT } from '../domain/run.ts';
 import { noDeclarations } from '../engine/declarations.ts';
 import type { Fold } from '../engine/fold.ts';
 import { Ledger } from '../engine/ledger.ts';
@@ -22,6 +22,12 @@ export function newRun(run_id: string): LiveRun {
   const summary: RunSummary = {
     run_id,
     agent: UNKNOWN_AGENT,
+    // Every field is there from the start, so that all summaries share one shape and copy quickly.
+    task_id: undefined,
+    benchmark: undefined,
+    scaffold: undefined,
+    model: undefined,
+    outcome: undefined,
     attributes: {},
     status: 'ended',
     started: now,
@@ -30,13 +36,7 @@ export function newRun(run_id: string): LiveRun {
     alert_counts: {},
     strip: '',
     model_id: '',
-    ending: 'no_edits',
-    access: false,
-    trap: false,
-    repair: false,
-    region: null,
-    risk: null,
-    resembles: null,
+    ...AT_START,
   };
   const book = { declared: noDeclarations(), judging_id: '', segments: 0 };
   return { summary, book, stored: false, ledger: new Ledger() };

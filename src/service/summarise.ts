@@ -1,34 +1,29 @@
 import { stripLetter } from '../domain/atom.ts';
 import type { RunUpdate } from '../domain/notice.ts';
 import { type RunInfo, type RunSummary, UNKNOWN_AGENT } from '../domain/run.ts';
+import type { AlertRevision } from '../engine/revise-alerts.ts';
 import { raiseUsage } from '../engine/usage.ts';
-import type { LiveRun } from './run-cache.ts';
 
-/** The summary under what is now declared of the run, and with what it has now spent. */
-export function withDeclared({ summary, book, ledger }: LiveRun): RunSummary {
-  const info: RunInfo = book.declared.info;
-  const next: RunSummary = {
-    ...summary,
-    agent: info.agent ?? UNKNOWN_AGENT,
-    attributes: info.attributes ?? summary.attributes,
-    task_id: info.task_id,
-    benchmark: info.benchmark,
-    scaffold: info.scaffold,
-    model: info.model,
-    outcome: info.outcome,
-    tokens_in: info.tokens_in,
-    tokens_out: info.tokens_out,
-    cost_usd: info.cost_usd,
-  };
-  raiseUsage(next, ledger?.spent ?? summary);
-  return next;
+/** Verdicts that replace a run's from index `from` on, and what they did to its alerts. */
+export interface Progress extends Pick<RunUpdate, 'verdicts' | 'preceding' | 'steps'>, AlertRevision {
+  readonly from: number;
 }
 
-type Progress = Pick<RunUpdate, 'verdicts' | 'steps' | 'raised' | 'withdrawn'>;
+export function noteDeclared(summary: RunSummary, info: RunInfo): void {
+  summary.agent = info.agent ?? UNKNOWN_AGENT;
+  summary.attributes = info.attributes ?? summary.attributes;
+  summary.task_id = info.task_id;
+  summary.benchmark = info.benchmark;
+  summary.scaffold = info.scaffold;
+  summary.model = info.model;
+  summary.outcome = info.outcome;
+  raiseUsage(summary, info);
+}
 
-/** Notes verdicts that replace the run's from index `from` on. */
-export function noteProgress(summary: RunSummary, from: number, progress: Progress): void {
-  const { verdicts, steps, raised, withdrawn } = progress;
+export function noteProgress(
+  summary: RunSummary,
+  { from, verdicts, steps, raised, withdrawn }: Progress,
+): void {
   if (from + verdicts.length > summary.step_count) {
     summary.status = 'live';
     summary.updated = Date.now();

@@ -93,14 +93,11 @@ export class Worker implements Consumer {
 
     const stored = await readAlerts(db, idsOf(advances.filter((advance) => advance.needsAlerts)));
     const alerts = groupBy(stored, (alert) => alert.run_id);
-    const advanced: Advanced[] = [];
     for (const advance of advances) {
       const terms = advance.terms(engines.terms());
-      const judge = terms && { terms, engine: await engines.of(terms) };
-      const result = advance.finish(judge, alerts.get(advance.id) ?? []);
-      if (result) advanced.push(result);
+      if (terms) advance.judge(await engines.of(terms), terms, alerts.get(advance.id) ?? []);
     }
-    return advanced;
+    return advances.flatMap((advance) => advance.finish() ?? []);
   }
 
   async #answer(advances: readonly Advance[]): Promise<Reply[]> {
