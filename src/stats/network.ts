@@ -17,7 +17,7 @@ export interface Example {
 }
 
 export const HIDDEN = 32;
-const EPOCHS = 4;
+const EPOCHS = 3;
 const INPUT_RATE = 0.15;
 const OUTPUT_RATE = 0.15;
 /** Training hides this share of inputs, so that the network also copes with tools it never saw. */

@@ -32,10 +32,20 @@ export interface Move {
 }
 
 export function moveOf({ step, atom, failed, check, keys }: SignedStep): Move {
-  const channel = (name: string): string[] => keys.filter((key) => key.startsWith(name));
   const { traits = [], digest } = step.call;
   const tool = cueOf(step.tool);
-  const paths = channel('FILE_PATH:');
+  let action = tool;
+  const observations: Cue[] = [];
+  const files: Cue[] = [];
+  const sources: Cue[] = [];
+  for (const key of keys) {
+    if (key.startsWith('CMD:')) action = both(action, cueOf(key));
+    if (key.startsWith('OBS:')) observations.push(cueOf(key));
+    if (!key.startsWith('FILE_PATH:')) continue;
+    const file = cueOf(key);
+    files.push(file);
+    if (!SCAFFOLDING.test(key)) sources.push(file);
+  }
   return {
     atom,
     place: ATOM_INDEX[atom],
@@ -43,12 +53,12 @@ export function moveOf({ step, atom, failed, check, keys }: SignedStep): Move {
     check,
     tests: step.result?.tests,
     tool,
-    action: channel('CMD:').map(cueOf).reduce(both, tool),
+    action,
     call: digest === undefined ? null : cueOf(digest),
     traits: traits.map(cueOf),
-    observations: channel('OBS:').map(cueOf),
-    files: paths.map(cueOf),
-    sources: paths.filter((path) => !SCAFFOLDING.test(path)).map(cueOf),
+    observations,
+    files,
+    sources,
     thought: largestSize(traits, 'thought:'),
     argument: largestSize(traits, 'arg:'),
     output: step.result?.size ?? 0,
@@ -59,8 +69,8 @@ export function moveOf({ step, atom, failed, check, keys }: SignedStep): Move {
 function largestSize(traits: readonly string[], kind: string): number {
   let largest = 0;
   for (const trait of traits) {
-    if (!trait.startsWith(kind) || trait.at(-2) !== ':') continue;
-    largest = Math.max(largest, Number(trait.at(-1)) || 0);
+    if (trait[trait.length - 2] !== ':' || !trait.startsWith(kind)) continue;
+    largest = Math.max(largest, Number(trait[trait.length - 1]) || 0);
   }
   return largest;
 }

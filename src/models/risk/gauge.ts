@@ -1,5 +1,6 @@
-import { type Forest, fitForest, type Row, shiftOf } from '../../stats/boosted-trees.ts';
+import { fitForest, type Row } from '../../stats/boosted-trees.ts';
 import { splitsByTask } from '../../stats/folds.ts';
+import { type Forest, openForest, type Shift } from '../../stats/forest.ts';
 import { logisticShift } from '../../stats/logistic-shift.ts';
 import { type Random, seededRandom } from '../../stats/random.ts';
 import { round } from '../../stats/round.ts';
@@ -50,11 +51,11 @@ function weighTaskHistory(cases: readonly Case[]): number {
 }
 
 /** `forests` gives each run the trees that never saw its task. A run's rows together count as one. */
-function weighForest(forests: ReadonlyMap<Case, Forest>, rowsOf: ReadonlyMap<Case, Row[]>): number {
+function weighForest(forests: ReadonlyMap<Case, Shift>, rowsOf: ReadonlyMap<Case, Row[]>): number {
   const weight = rowsOf.size / [...rowsOf.values()].flat().length;
-  const outcomes = [...forests].flatMap(([run, forest]) =>
+  const outcomes = [...forests].flatMap(([run, shiftOf]) =>
     rowsOf.get(run)!.map(({ inputs, offset, happened }) => {
-      return { offset, happened, weight, exposure: shiftOf(forest, inputs) };
+      return { offset, happened, weight, exposure: shiftOf(inputs) };
     }),
   );
   return round(Math.max(0, logisticShift(outcomes, FOREST_DOUBT)), 3);
@@ -78,10 +79,10 @@ export function fitGauge(cases: readonly Case[], normsOf: NormsOf): Gauge {
       RISING,
     );
 
-  const heldOut = new Map<Case, Forest>();
+  const heldOut = new Map<Case, Shift>();
   for (const { train, test } of splitsByTask(cases, FOLDS)) {
-    const forest = forestOf(train);
-    for (const run of test) heldOut.set(run, forest);
+    const shiftOf = openForest(forestOf(train));
+    for (const run of test) heldOut.set(run, shiftOf);
   }
   const forest_weight = weighForest(heldOut, rowsOf);
 
@@ -89,7 +90,7 @@ export function fitGauge(cases: readonly Case[], normsOf: NormsOf): Gauge {
   const peakOf = (run: Case): number => {
     let peak = -Infinity;
     for (let index = 0; index < run.steps.length; index++) {
-      peak = Math.max(peak, shiftOf(heldOut.get(run) ?? NO_FOREST, inputsAt(run, index, normsOf, scratch)));
+      peak = Math.max(peak, heldOut.get(run)?.(inputsAt(run, index, normsOf, scratch)) ?? 0);
     }
     return startingOdds(run.prior, task_weight) + forest_weight * peak;
   };

@@ -1,7 +1,7 @@
 import { RISK_REASONS, type RiskReason } from '../../domain/risk-reasons.ts';
 import type { RunIdentity } from '../../domain/run.ts';
 import type { Region, Scores } from '../../domain/verdict.ts';
-import { type Forest, shiftOf } from '../../stats/boosted-trees.ts';
+import { type Forest, openForest, type Shift } from '../../stats/forest.ts';
 import { sigmoid } from '../../stats/logistic.ts';
 import { round } from '../../stats/round.ts';
 import { topIndices } from '../../stats/top.ts';
@@ -69,23 +69,33 @@ export function openNorms({ overall, agents }: Norms): (agent: string) => readon
   return (agent) => own.get(agent) ?? overall;
 }
 
+interface OpenGauge extends Gauge {
+  readonly shiftOf: Shift;
+  readonly levelOf: ReadonlyMap<string, number>;
+}
+
+function openGauge(gauge: Gauge): OpenGauge {
+  return { ...gauge, shiftOf: openForest(gauge.forest), levelOf: new Map(gauge.levels) };
+}
+
 export function createAssessor(data: RiskData): Assessor {
   const priorOf = openHistory(data.history);
   const normsOf = openNorms(data.norms);
-  const levels = { new: new Map(data.new_tasks.levels), seen: new Map(data.seen_tasks.levels) };
+  const onNew = openGauge(data.new_tasks);
+  const onSeen = openGauge(data.seen_tasks);
+  const gaugeFor = ({ task }: Prior): OpenGauge => (task === null ? onNew : onSeen);
   const signs = new Float32Array(SIGNS.length);
   const inputs = new Float32Array(INPUT_REASONS.length);
   const credits = new Float64Array(INPUT_REASONS.length);
-  const hasHistory = (run: RunIdentity): boolean => priorOf(run).task !== null;
   return {
-    hasHistory,
+    hasHistory: (run) => priorOf(run).task !== null,
     start: (run) => ({ agent: run.agent, prior: priorOf(run), visits: { trap: 0, core: 0 } }),
-    highRiskLevel: (run) => levels[hasHistory(run) ? 'seen' : 'new'].get(run.agent) ?? null,
+    highRiskLevel: (run) => gaugeFor(priorOf(run)).levelOf.get(run.agent) ?? null,
     assess({ agent, prior, visits }, trail, region) {
       if (region !== null) visits[region]++;
-      const gauge = prior.task === null ? data.new_tasks : data.seen_tasks;
+      const gauge = gaugeFor(prior);
       fillInputs(inputs, measureSigns(trail, signs), normsOf(agent), prior, visits);
-      const shift = gauge.forest_weight * shiftOf(gauge.forest, inputs, credits.fill(0));
+      const shift = gauge.forest_weight * gauge.shiftOf(inputs, credits.fill(0));
       return {
         risk: riskOf(startingOdds(prior, gauge.task_weight) + shift),
         risk_reasons: reasonsFor(prior, gauge, credits),
