@@ -33,6 +33,8 @@ export interface Run<S = Step> extends RunInfo {
   attributes: Attributes;
   /** Milliseconds since the epoch. */
   started?: number;
+  /** The arm that a service gave it when recovery was triggered, else null. Absent in files. */
+  arm?: Arm | null;
   steps: S[];
 }
 
@@ -71,7 +73,7 @@ export const AT_START: Standing = {
 };
 
 /** A run as lists show it. */
-export interface RunSummary extends Omit<Run, 'steps' | 'started'>, Standing {
+export interface RunSummary extends Omit<Run, 'steps' | 'started' | 'arm'>, Standing {
   status: 'live' | 'ended';
   started: number;
   /** When the service last heard of a step. */

@@ -14,8 +14,8 @@ function logChoose(n: number, k: number): number {
 /** Lets tables that are equally likely compare as equal despite rounding. */
 const SLACK = 1e-7;
 
-/** The two-sided p-value of Fisher's exact test on the table with rows `a b` and `c d`. */
-export function fisherExact(a: number, b: number, c: number, d: number): number {
+/** The p-value of Fisher's exact test on the rows `a b` and `c d`. One-sided, it asks whether `a` is high. */
+export function fisherExact(a: number, b: number, c: number, d: number, sides: 1 | 2 = 2): number {
   const column = a + c;
   const logChance = (corner: number): number =>
     logChoose(a + b, corner) + logChoose(c + d, column - corner) - logChoose(a + b + c + d, column);
@@ -23,7 +23,7 @@ export function fisherExact(a: number, b: number, c: number, d: number): number 
   let p = 0;
   for (let corner = Math.max(0, a - d); corner <= Math.min(a + b, column); corner++) {
     const chance = logChance(corner);
-    if (chance <= observed + SLACK) p += Math.exp(chance);
+    if (sides === 1 ? corner >= a : chance <= observed + SLACK) p += Math.exp(chance);
   }
   return Math.min(1, p);
 }

@@ -8,10 +8,10 @@ import { readEntries } from './segments.ts';
 /** Steps read by one query, so that memory stays bounded however large the store is. */
 const PAGE_STEPS = 10_000;
 
-/** A run's declared fields, without what the engine adds. */
+/** A run's declared fields and its arm, without the rest of what the engine adds. */
 export function headOf(summary: RunSummary): Omit<Run, 'steps'> {
   const { run_id, task_id, benchmark, agent, scaffold, model, outcome, attributes, started } = summary;
-  const { tokens_in, tokens_out, cost_usd } = summary;
+  const { tokens_in, tokens_out, cost_usd, arm = null } = summary;
   return {
     run_id,
     task_id,
@@ -25,6 +25,7 @@ export function headOf(summary: RunSummary): Omit<Run, 'steps'> {
     tokens_in,
     tokens_out,
     cost_usd,
+    arm,
   };
 }
 

@@ -1,4 +1,3 @@
-import { homedir } from 'node:os';
 import { join } from 'node:path';
 import { type Command, Option } from 'commander';
 import { checked } from '../../domain/checked.ts';
@@ -7,6 +6,7 @@ import type { RunInfo } from '../../domain/run.ts';
 import { runInfoSchema } from '../../domain/run-file.ts';
 import type { Problem } from '../../ingest/files/problem.ts';
 import { declaring, eventsOf, readFindings } from '../../ingest/load.ts';
+import { AGENT_FOLDERS } from '../agent-folders.ts';
 import { addAttributeFlag, attributesIn } from '../attribute-flag.ts';
 import { counted } from '../counted.ts';
 import {
@@ -21,12 +21,10 @@ import { printable } from '../printable.ts';
 import { reportProblem } from '../runs.ts';
 import { Upload } from '../upload.ts';
 
-const { env } = process;
-
 const LOG_FOLDERS = {
-  'claude-code': () => join(env.CLAUDE_CONFIG_DIR || join(homedir(), '.claude'), 'projects'),
-  codex: () => join(env.CODEX_HOME || join(homedir(), '.codex'), 'sessions'),
-  'gemini-cli': () => join(env.GEMINI_CLI_HOME || homedir(), '.gemini', 'tmp'),
+  'claude-code': () => join(AGENT_FOLDERS['claude-code'](), 'projects'),
+  codex: () => join(AGENT_FOLDERS.codex(), 'sessions'),
+  'gemini-cli': () => join(AGENT_FOLDERS['gemini-cli'](), 'tmp'),
 };
 
 interface Flags extends DestinationFlags {

@@ -1,3 +1,5 @@
+import type { Address, RawEvent } from '../../domain/event.ts';
+import { LIMITS } from '../../domain/limits.ts';
 import type { Reading } from '../../domain/reading.ts';
 import { Refusal } from '../../domain/refusal.ts';
 import type { RunInfo } from '../../domain/run.ts';
@@ -42,6 +44,15 @@ function infoOf(context: HookContext): RunInfo {
   };
 }
 
+/** CI knows work by the branch and commit that it ended on. Of claims without a time, the latest stands. */
+function headOf(address: Address, context: HookContext): RawEvent[] {
+  const known = ['branch', 'commit'].filter(
+    (name) => context[name] && context[name].length <= LIMITS.name_length,
+  );
+  const attributes = Object.fromEntries(known.map((name) => [name, context[name]!]));
+  return known.length > 0 ? [{ ...address, kind: 'info', info: { attributes } }] : [];
+}
+
 /** What one of an agent's own hook payloads says. */
 export function readHook(agent: string, body: unknown, context: HookContext = {}): HookReading {
   const dialect = HOOK_DIALECTS.find((known) => known.agent === agent);
@@ -59,11 +70,12 @@ export function readHook(agent: string, body: unknown, context: HookContext = {}
   if (nestsTooDeep(payload)) throw tooDeep();
 
   const remarks = new Remarks();
-  const run = new RunFindings(addressOfRun(run_id, dialect), remarks, agent);
+  const address = addressOfRun(run_id, dialect);
+  const run = new RunFindings(address, remarks, agent);
   dialect.read(payload, run);
   run.claim(infoOf(context));
   run.presume({ agent });
-  const events = run.events();
+  const events = [...headOf(address, context), ...run.events()];
   if (!events.some(({ kind }) => kind === 'call')) run.remark('context');
   return { run_id, event, delivers: dialect.delivers(payload), events, remarks: remarks.list() };
 }

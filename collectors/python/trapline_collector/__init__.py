@@ -1,0 +1,6 @@
+"""Reports a Python agent's tool calls to Trapline, and brings back its advice."""
+
+from .collector import Collector
+from .run import Advice, Run
+
+__all__ = ["Advice", "Collector", "Run"]

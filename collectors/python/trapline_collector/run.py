@@ -1,0 +1,153 @@
+import functools
+import inspect
+import json
+import threading
+import time
+import uuid
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from datetime import datetime, timezone
+from typing import Any, TypeVar, cast
+from urllib.parse import quote
+
+from .outbox import Outbox, Request
+from .results import cut, failure_of, result_of, text_of
+
+Tool = TypeVar("Tool", bound=Callable[..., Any])
+
+ADVICE_S = 0.25
+FLUSH_S = 2.0
+
+
+@dataclass(frozen=True)
+class Advice:
+    arm: str
+    family: str
+    note: str | None
+    """Text for the agent's next request."""
+    sampling: dict[str, float]
+    """`temperature` and `top_p` for the rest of the run, where the arm sets them."""
+
+
+class Run:
+    """One agent's work on one task. No method raises, and none waits past its deadline."""
+
+    def __init__(self, outbox: Outbox, run_id: str, describe: Callable[[], dict[str, Any]]) -> None:
+        self.id = run_id
+        self._outbox = outbox
+        self._describe = describe
+        self._lock = threading.Lock()
+        self._clock_ms = 0
+        self._advice: Advice | None = None
+        with self._guard():
+            self._send("PUT", "", describe())
+
+    def __enter__(self) -> "Run":
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.end()
+
+    def tool(self, function: Tool, name: str | None = None) -> Tool:
+        """The same function, watched. It may be `async`, and this may be its decorator."""
+        tool = name or getattr(function, "__name__", None) or type(function).__name__
+
+        @functools.wraps(function)
+        def watched(*args: Any, **kwargs: Any) -> Any:
+            with self._watching(tool, function, args, kwargs) as keep:
+                return keep(function(*args, **kwargs))
+
+        @functools.wraps(function)
+        async def awaited(*args: Any, **kwargs: Any) -> Any:
+            with self._watching(tool, function, args, kwargs) as keep:
+                return keep(await function(*args, **kwargs))
+
+        return cast(Tool, awaited if inspect.iscoroutinefunction(function) else watched)
+
+    def step(self, tool: str, args: object = None, output: object = None, **fields: object) -> None:
+        """Reports a call that has been made. `fields` are those of a run file's step, such as `exit_code`."""
+        with self._guard():
+            texts = {"args": args, "output": output}
+            known = {name: cut(text_of(value)) for name, value in texts.items() if value is not None}
+            identity = {
+                "id": fields.get("id") or str(uuid.uuid4()),
+                "time": fields.get("time") or self._tick(),
+            }
+            self._send("POST", "/steps", {"tool": tool, **known, **fields, **identity}, self._hear)
+
+    def advice(self, seconds: float = ADVICE_S) -> Advice | None:
+        """Call this before each model request. Advice is given once; if it is late, by the next call."""
+        self._outbox.wait(seconds)
+        with self._lock:
+            advice, self._advice = self._advice, None
+        return advice
+
+    def end(self, outcome: float | None = None, seconds: float = FLUSH_S, **totals: float) -> bool:
+        """Ends the run and sends what is left. False if some of it still waits for the service.
+
+        `outcome` runs from 0 to 1. `totals` may be `tokens_in`, `tokens_out` and `cost_usd`.
+        """
+        with self._guard():
+            # CI knows the work by the branch and commit that it ended on.
+            self._send("PUT", "", {**self._describe(), **totals})
+            if outcome is not None:
+                self._send("POST", "/outcome", {"outcome": float(outcome)})
+            self._send("POST", "/end", {})
+        return self._outbox.wait(seconds)
+
+    @contextmanager
+    def _watching(
+        self, tool: str, function: Callable[..., Any], args: tuple[Any, ...], kwargs: dict[str, Any]
+    ) -> Iterator[Callable[[Any], Any]]:
+        call: dict[str, Any] = {"time": self._tick()}
+        with self._guard():
+            call["args"] = text_of(_named_arguments(function, args, kwargs))
+
+        def keep(returned: Any) -> Any:
+            with self._guard():
+                self.step(tool, **call, **result_of(returned))
+            return returned
+
+        try:
+            yield keep
+        except BaseException as error:
+            with self._guard():
+                self.step(tool, **call, **failure_of(error))
+            raise
+
+    @contextmanager
+    def _guard(self) -> Iterator[None]:
+        """A failure of the bookkeeping must never become the agent's."""
+        try:
+            yield
+        except Exception as error:
+            self._outbox.complain(error)
+
+    def _tick(self) -> str:
+        """Steps are ordered by their start, so no two get the same millisecond."""
+        with self._lock:
+            self._clock_ms = max(self._clock_ms + 1, int(time.time() * 1000))
+            return datetime.fromtimestamp(self._clock_ms / 1000, timezone.utc).isoformat(
+                timespec="milliseconds"
+            )
+
+    def _hear(self, verdict: dict[str, Any]) -> None:
+        if given := verdict.get("advice"):
+            sampling = {name: given[name] for name in ("temperature", "top_p") if name in given}
+            with self._lock:
+                self._advice = Advice(given["arm"], given["family"], given.get("note"), sampling)
+
+    def _send(
+        self, method: str, path: str, body: object, on_reply: Callable[[dict[str, Any]], None] | None = None
+    ) -> None:
+        address = f"/api/runs/{quote(self.id, safe='')}{path}"
+        self._outbox.add(Request(method, address, json.dumps(body, default=str).encode(), on_reply))
+
+
+def _named_arguments(function: Callable[..., Any], args: tuple[Any, ...], kwargs: dict[str, Any]) -> object:
+    try:
+        named = inspect.signature(function).bind(*args, **kwargs).arguments
+    except (TypeError, ValueError):
+        return {"args": args, **kwargs}
+    return {name: value for name, value in {**named, **kwargs}.items() if name not in ("self", "kwargs")}

@@ -1,0 +1,48 @@
+import { send, within } from '../service.ts';
+import { workspaceAttributes } from '../workspace.ts';
+
+/** Where hooks report. It is written into agents' settings, so it names the token and never holds it. */
+export interface Connection {
+  readonly url?: string;
+  readonly token_variable?: string;
+  readonly team?: string;
+}
+
+export interface HookPayload {
+  readonly hook_event_name?: string;
+  readonly cwd?: string;
+  readonly [field: string]: unknown;
+}
+
+/** How long a hook may take, which leaves time to exit within 300 ms. */
+export const HOOK_MS = Number(process.env.TRAPLINE_HOOK_MS) || 270;
+
+async function noteFor(
+  agent: string,
+  connection: Connection,
+  payload: HookPayload,
+): Promise<string | undefined> {
+  const { url, token_variable, team } = connection;
+  const token = token_variable && process.env[token_variable];
+  const query = new URLSearchParams({ ...(team && { team }), ...workspaceAttributes(payload.cwd ?? '.') });
+  for (const [name, value] of [
+    ['task', process.env.TRAPLINE_TASK],
+    ['agent', process.env.TRAPLINE_AGENT],
+  ] as const) {
+    if (value) query.set(name, value);
+  }
+  const reply = JSON.parse(await send({ url, token }, `/hooks/${agent}?${query}`, payload));
+  // Only a note is passed on, so whatever answers at that address cannot block or approve a call.
+  const note = reply.hookSpecificOutput?.additionalContext;
+  return typeof note === 'string' ? note : undefined;
+}
+
+/** Posts one of an agent's hook payloads, and gives the note for its model, if one comes in time. */
+export function reportHook(
+  agent: string,
+  connection: Connection,
+  payload: HookPayload,
+  ms: number = HOOK_MS,
+): Promise<string | undefined> {
+  return within(ms, noteFor(agent, connection, payload));
+}

@@ -1,0 +1,24 @@
+// The command hook of Claude Code, Codex and Gemini CLI. It always exits with 0.
+//   trapline-hook.js AGENT [--url URL] [--token-variable NAME] [--team TEAM]
+import { parseArgs } from 'node:util';
+import { within } from '../service.ts';
+import { HOOK_MS, reportHook } from './report.ts';
+
+/** On a machine so busy that starting up took the whole allowance, the call is still reported. */
+const LEAST_MS = 50;
+
+async function answer(ms: number): Promise<object | undefined> {
+  const text = { type: 'string' } as const;
+  const options = { url: text, 'token-variable': text, team: text };
+  const { values, positionals } = parseArgs({ options, allowPositionals: true });
+  const payload = JSON.parse(Buffer.concat(await process.stdin.toArray()).toString());
+  const connection = { ...values, token_variable: values['token-variable'] };
+  const note = await reportHook(positionals[0] ?? '', connection, payload, ms);
+  if (!note) return undefined;
+  return { hookSpecificOutput: { hookEventName: payload.hook_event_name, additionalContext: note } };
+}
+
+const remaining = Math.max(LEAST_MS, HOOK_MS - process.uptime() * 1000);
+const reply = await within(remaining, answer(remaining));
+process.stdout.on('error', () => {});
+process.stdout.write(reply ? JSON.stringify(reply) : '', () => process.exit(0));

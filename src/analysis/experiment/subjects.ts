@@ -1,0 +1,50 @@
+import type { SignedRun } from '../../domain/run.ts';
+import { ARMS, type Arm } from '../../domain/verdict.ts';
+import { createEngine } from '../../engine/engine.ts';
+import { replayRun } from '../../engine/replay.ts';
+import { isLabelled } from '../../models/landscape/landscape.ts';
+import { taskOf } from '../../stats/folds.ts';
+import type { ReportContext } from '../report.ts';
+import { passed } from '../study.ts';
+
+/** A run in which recovery was triggered. */
+export interface Subject {
+  readonly agent: string;
+  readonly task: string;
+  readonly arm: Arm;
+  /** The run that a fork continues. */
+  readonly parent?: string;
+  /** 1 or 0. Absent without an outcome. */
+  readonly resolved?: number;
+}
+
+type ArmOf = (run: SignedRun) => Arm | undefined;
+
+const isForked = ({ attributes }: SignedRun): boolean => attributes.recovery === 'fork';
+
+/** A fork exists only because its parent was triggered. The parent itself stops there. */
+const armOfFork: ArmOf = ({ attributes }) => ARMS.find((arm) => attributes.parent && arm === attributes.arm);
+
+/** Files do not say which runs were triggered, so they are judged again. */
+async function armsByReplay(context: ReportContext): Promise<ArmOf> {
+  const { config } = context;
+  const engine = createEngine(await context.model(), {
+    ...config,
+    recovery: { ...config.recovery, mode: 'experiment' },
+  });
+  const tookPart = (run: SignedRun): boolean => config.recovery.mode === 'experiment' || !!run.attributes.arm;
+  return (run) => (tookPart(run) ? replayRun(engine, run).standing.arm : undefined);
+}
+
+export async function subjectsOf(runs: readonly SignedRun[], context: ReportContext): Promise<Subject[]> {
+  // A later model would pick other runs, and partly by what the advice made them do.
+  const recorded = runs.every((run) => run.arm !== undefined);
+  const armOfRun: ArmOf = recorded ? (run) => run.arm ?? undefined : await armsByReplay(context);
+  return runs.flatMap((run) => {
+    const arm = isForked(run) ? armOfFork(run) : armOfRun(run);
+    if (!arm) return [];
+    const parent = isForked(run) ? run.attributes.parent : undefined;
+    const resolved = isLabelled(run) ? Number(passed(run)) : undefined;
+    return { agent: run.agent, task: run.task_id ?? parent ?? taskOf(run), arm, parent, resolved };
+  });
+}

@@ -1,0 +1,81 @@
+// One agent's session from `connect` to `connect --check`, printed as JSON. It runs under Node 24, in a
+// network namespace that holds only loopback.
+//   session.ts AGENT COMMANDS_JSON
+import { execFile, execFileSync } from 'node:child_process';
+import { mkdirSync, writeFileSync } from 'node:fs';
+import { homedir, networkInterfaces } from 'node:os';
+import { dirname, join, resolve } from 'node:path';
+import { startTrapline } from '../../dist/src/index.js';
+import { startMockModel } from './mock-model.ts';
+import { RECIPES } from './recipes.ts';
+
+if (Object.keys(networkInterfaces()).join() !== 'lo') throw new Error('expected loopback only');
+
+const [agent, commands] = process.argv.slice(2);
+const home = homedir();
+const cwd = join(home, 'shop');
+const tokens = { admin: 'admin-'.repeat(6), ingest: 'ingest-'.repeat(6) };
+const config = { recovery: { mode: 'note', rules: ['edit_streak'] } };
+const { url } = await startTrapline({ port: 0, data: join(home, 'store'), tokens, config });
+const model = await startMockModel(JSON.parse(commands));
+const { files, env, command } = RECIPES[agent]({ model: model.url, service: url, home });
+
+function execute([program, ...args], variables) {
+  return new Promise((done) => {
+    const options = { cwd, env: { ...process.env, PWD: cwd, ...variables }, timeout: 240_000 };
+    const finish = (error, stdout, stderr) =>
+      done({ code: error?.code ?? error?.signal ?? 0, stdout, stderr });
+    execFile(program, args, options, finish).stdin.end();
+  });
+}
+
+async function get(path) {
+  return (await fetch(url + path, { headers: { authorization: `Bearer ${tokens.admin}` } })).json();
+}
+
+for (const [name, text] of Object.entries({ ...files, 'shop/notes.txt': 'Notes\n' })) {
+  mkdirSync(dirname(join(home, name)), { recursive: true });
+  writeFileSync(join(home, name), text);
+}
+const git = (...args) => execFileSync('git', args, { cwd });
+git('init', '-qb', 'main');
+git('remote', 'add', 'origin', 'git@example.invalid:acme/shop.git');
+git(
+  '-c',
+  'user.name=Test',
+  '-c',
+  'user.email=test@example.invalid',
+  'commit',
+  '-qm',
+  'Start',
+  '--allow-empty',
+);
+
+const connect = [
+  'node',
+  resolve(import.meta.dirname, '../../dist/src/cli/main.js'),
+  'connect',
+  agent,
+  '--json',
+];
+const connects = agent !== 'mini-swe-agent';
+const ingest = { TRAPLINE_INGEST_TOKEN: tokens.ingest };
+const connected = connects && (await execute([...connect, '--url', url, '--team', 'platform'], ingest));
+const asked = connected?.stdout?.includes('OTEL_EXPORTER_OTLP_HEADERS');
+const session = await execute(command, {
+  ...env,
+  ...ingest,
+  ...(asked && { OTEL_EXPORTER_OTLP_HEADERS: `Authorization=Bearer ${tokens.ingest}` }),
+  // What is tested here is delivery, also on a machine that is busy.
+  TRAPLINE_HOOK_MS: '2500',
+});
+const checked = connects && (await execute([...connect, '--check'], { TRAPLINE_TOKEN: tokens.admin }));
+
+const { runs } = await get('/api/runs');
+const report = {
+  session,
+  check: checked ? JSON.parse(checked.stdout) : null,
+  runs: await Promise.all(runs.map(({ run_id }) => get(`/api/runs/${run_id}`))),
+  notes: model.requests.map((request) => request.split('[Trapline]').length - 1),
+};
+process.stdout.write(JSON.stringify(report), () => process.exit());
