@@ -1,8 +1,32 @@
-// Readies a clone: installs its dependencies if they are missing, and builds it.
+// Readies a clone. It installs and builds only what is out of date, since a service may be running from it.
 import { execSync } from 'node:child_process';
-import { existsSync } from 'node:fs';
+import { existsSync, lstatSync, readFileSync } from 'node:fs';
+import { digestOfSources, isBuilt, stampBuild } from './build-stamp.mjs';
+import { takeTurn } from './take-turn.mjs';
 
-if (!existsSync('node_modules/typescript')) {
-  execSync('npm ci --include=dev --ignore-scripts', { stdio: 'inherit' });
+const readJson = (path) => JSON.parse(readFileSync(path, 'utf8'));
+
+function isInstalled([folder, { version, optional }]) {
+  const manifest = `${folder}/package.json`;
+  return existsSync(manifest) ? readJson(manifest).version === version : optional;
 }
-await import('./build.mjs');
+
+function needsInstall() {
+  // Linked modules belong to another checkout, and npm would empty them.
+  if (lstatSync('node_modules', { throwIfNoEntry: false })?.isSymbolicLink()) return false;
+  const { '': _root, ...locked } = readJson('package-lock.json').packages;
+  return !Object.entries(locked).every(isInstalled);
+}
+
+await takeTurn('.cache/setup.lock');
+if (needsInstall()) {
+  // The npm that runs this script hands its own flags down, and may print JSON on standard output.
+  execSync('npm ci --include=dev --ignore-scripts --no-global --no-dry-run --no-audit --no-fund', {
+    stdio: ['ignore', process.stderr, process.stderr],
+  });
+}
+if (!isBuilt()) {
+  const digest = digestOfSources();
+  await import('./build.mjs');
+  stampBuild(digest);
+}
