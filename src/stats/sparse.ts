@@ -4,12 +4,6 @@ export interface Sparse {
   readonly values: readonly number[];
 }
 
-export function dot(sparse: Sparse, dense: Float64Array): number {
-  let total = 0;
-  for (let i = 0; i < sparse.indices.length; i++) total += sparse.values[i]! * dense[sparse.indices[i]!]!;
-  return total;
-}
-
 /** All zeros when there are no vectors. */
 export function meanVector(vectors: readonly Sparse[], dimensions: number): Float64Array {
   const dense = new Float64Array(dimensions);

@@ -54,6 +54,7 @@ test('two versions: what was kept, and who solves which tasks', () => {
     candidate: '2',
   }).pair;
   expect(baseline).toBe('1');
+  expect(solvers.pass_rates).toEqual({ baseline: 0.6, candidate: 0.5, p: 1 });
   expect(vocabulary[1]).toMatchObject({ level: 'atom', kept: 0.4, gained: [], entropy_shift: -1.672 });
   expect(divergence[1]).toMatchObject({ outcome: 'pass', baseline_runs: 3, jsd: 1, beyond_noise: null });
   expect(Object.fromEntries(solvers.groups.map(({ solved_by, tasks }) => [solved_by, tasks]))).toEqual({
