@@ -13,6 +13,7 @@ import {
 import { groupBy } from '../stats/group.ts';
 import { mean, share } from '../stats/mean.ts';
 import { figure } from '../stats/round.ts';
+import { byRunId } from '../stats/sample-runs.ts';
 
 /** Stands in for a field that a run lacks. */
 export const NOT_GIVEN = '(none)';
@@ -94,6 +95,7 @@ function readProcedures(runs: readonly SignedRun[], size: number): Procedures {
 
 /** What the parts of a report share. Each run's `agent` is the name of the group that `by` puts it in. */
 export class Study {
+  /** By id, so that samples and shuffles are the same for files and for the store. */
   readonly runs: readonly SignedRun[];
   /** By name. */
   readonly groups: readonly Group[];
@@ -101,7 +103,7 @@ export class Study {
   #procedures?: Procedures;
 
   constructor(runs: readonly SignedRun[], by: string, vocabularySize: number) {
-    this.runs = runs.map((run) => ({ ...run, agent: groupOf(run, by) }));
+    this.runs = runs.map((run) => ({ ...run, agent: groupOf(run, by) })).sort(byRunId);
     this.groups = [...groupBy(this.runs, (run) => run.agent)]
       .map(([agent, own]) => ({ agent, runs: own }))
       .sort((a, b) => (a.agent < b.agent ? -1 : 1));

@@ -3,6 +3,7 @@ import { buildLandscape, hasMixedOutcomes, isLabelled, terrainOf } from '../../m
 import type { Terrain } from '../../models/landscape/terrain.ts';
 import { mean } from '../../stats/mean.ts';
 import { figure, round } from '../../stats/round.ts';
+import { byRunId } from '../../stats/sample-runs.ts';
 import { passRate } from '../study.ts';
 import { layOut } from './layout.ts';
 import { movesOf, pathsOf } from './paths.ts';
@@ -21,7 +22,8 @@ function linksOf({ gates, blocksOf }: Terrain): Link[] {
  * With mixed outcomes this is the landscape that `learn` would build: labelled runs shape it, and the rest
  * are placed on it. Otherwise all runs shape it, and it has no cores or traps.
  */
-export function mapOf(task_id: string | null, runs: readonly SignedRun[]): LandscapeMap {
+export function mapOf(task_id: string | null, chosen: readonly SignedRun[]): LandscapeMap {
+  const runs = chosen.toSorted(byRunId);
   const labelled = runs.filter(isLabelled);
   const mixed = hasMixedOutcomes(labelled);
   const shaping = mixed ? labelled : runs;

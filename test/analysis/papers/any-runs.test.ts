@@ -32,10 +32,10 @@ describe.each(['landscape', 'profile', 'procedures', 'compare'])('%s', (reportNa
     expect(tables.length).toBeGreaterThanOrEqual(2);
   });
 
-  test('gives the same result twice', async () => {
+  test('gives the same result in whatever order the runs come', async () => {
     const report = await loadReport(reportName);
     const runs = rivals(4);
-    expect(resultOf(report, runs)).toEqual(resultOf(report, runs));
+    expect(resultOf(report, runs.toReversed())).toEqual(resultOf(report, runs));
   });
 
   test('gives plain JSON and whole tables for any runs', async () => {

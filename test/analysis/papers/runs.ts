@@ -13,7 +13,7 @@ export function runOf(words, info = {}, more = () => ({})) {
       const step = { id: `s${index}`, tool: atom, call: { atom }, ...more(index) };
       return { step, atom, failed: false, keys, files: file ? [file] : [] };
     });
-  return { run_id: `r${made++}`, agent: 'fixer', attributes: {}, ...info, steps };
+  return { run_id: `r${String(made++).padStart(6, '0')}`, agent: 'fixer', attributes: {}, ...info, steps };
 }
 
 export const CAREFUL = 'search_repo read_file:a.py edit:a.py run_test submit';
