@@ -76,7 +76,8 @@ function unpack(bytes: Uint8Array, origin: string): ModelFile {
     const fault = `${origin} is a model file of version ${version}, and this Trapline reads version ${VERSION}`;
     throw new Refusal('unsupported', `${fault}. ${remedy} it again with \`trapline learn\`.`);
   }
-  return checked(partsSchema, parts, `${origin} is a damaged model file`) as unknown as ModelFile;
+  checked(partsSchema, parts, `${origin} is a damaged model file`);
+  return parts as unknown as ModelFile;
 }
 
 function parse(bytes: Uint8Array, origin: string): unknown {
