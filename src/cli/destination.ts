@@ -1,3 +1,4 @@
+import { existsSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { type Command, Option } from 'commander';
 import type { RawEvent } from '../domain/event.ts';
@@ -55,6 +56,11 @@ function serviceOn(data: string): string | undefined {
   return address;
 }
 
+/** The named service, or else the one that is running on the data folder. */
+export function serviceOf({ url, data, database }: DestinationFlags): string | undefined {
+  return url ?? (database || !existsSync(data) ? undefined : serviceOn(data));
+}
+
 /** Writes through the named or running service. When there is none, straight into the store. */
 export async function usingDestination<T>(
   flags: DestinationFlags,
@@ -63,7 +69,7 @@ export async function usingDestination<T>(
   if (flags.database && !flags.url) {
     throw new Refusal('invalid', 'writes to PostgreSQL go through the service that uses it: give --url');
   }
-  const url = flags.url ?? serviceOn(flags.data);
+  const url = serviceOf(flags);
   if (url) return use(remote(url));
 
   const [{ openService }, { applyLabels }, { isTaken }, { pino }] = await Promise.all([
@@ -72,7 +78,8 @@ export async function usingDestination<T>(
     import('../service/namesakes.ts'),
     import('pino'),
   ]);
-  const config = { ...(await readConfig(flags.config)), webhooks: [] };
+  const given = await readConfig(flags.config);
+  const config = { ...given, webhooks: [], learning: { ...given.learning, enabled: false } };
   const service = await openService({
     location: locationOf(flags),
     config,

@@ -13,6 +13,7 @@ const COMMANDS = {
   outcome: 'Label runs as passed or failed',
   backup: 'Copy the SQLite store to one file, also while it is being served',
   learn: 'Learn a model file from runs',
+  model: "List the service's models, pin one, go back, or relearn now",
   replay: 'Judge recorded runs offline, or send them to a service',
   route: 'Choose an agent for a task, or decide whether a run should go on',
 };

@@ -16,7 +16,7 @@ interface ReportFlags extends StoreFlags, Record<string, unknown> {
 }
 
 /** A bare word that names no file is left as it is: it may name a document that is built in. */
-async function documentAt(path: string): Promise<string> {
+export async function documentAt(path: string): Promise<string> {
   return /^[\w-]+$/.test(path) && !existsSync(path) ? path : textOf(await readFile(path), path);
 }
 

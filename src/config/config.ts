@@ -3,6 +3,7 @@ import { checked } from '../domain/checked.ts';
 import { contentShape } from './content.ts';
 import { judgingShape } from './judging.ts';
 import { kafkaSchema } from './kafka.ts';
+import { learningSchema } from './learning.ts';
 import { notifyShape } from './notify.ts';
 
 const runsSchema = z.strictObject({
@@ -17,6 +18,7 @@ export const configSchema = z.strictObject({
   ...judgingShape,
   ...notifyShape,
   runs: runsSchema.prefault({}),
+  learning: learningSchema.prefault({}),
   kafka: kafkaSchema.prefault({}),
 });
 

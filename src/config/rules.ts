@@ -77,6 +77,11 @@ const ownRule = overridable({
 
 export const rulesSchema = z.strictObject({
   ...builtInShape,
+  /** It watches agents, not runs, so the engine knows nothing of it. */
+  drift: builtIn(
+    { false_alert_rate: z.number().gt(0).max(0.1), floor_runs: count(10, 200) },
+    { false_alert_rate: 0.001, floor_runs: 30 },
+  ),
   custom: z
     .array(withDefaults(ownRule, { per: 'turn' }))
     .max(100)

@@ -2,6 +2,8 @@ import { type Judging, judgingSchema } from '../config/judging.ts';
 import { Refusal } from '../domain/refusal.ts';
 import type { SignedRun } from '../domain/run.ts';
 import { compileJudging } from '../engine/engine.ts';
+import { sketchAgents } from '../models/drift/sketch.ts';
+import { cueOf } from '../models/features/cue.ts';
 import { fitFingerprint } from '../models/fingerprint/fit.ts';
 import { fitForecast } from '../models/forecast/forecast.ts';
 import { fitLandscapes } from '../models/landscape/fit.ts';
@@ -10,6 +12,7 @@ import type { MeasuredRule } from '../models/model.ts';
 import { learnVocabulary } from '../models/procedures/vocabulary.ts';
 import { fitRisk } from '../models/risk/fit.ts';
 import type { TaskKind } from '../models/risk/risk.ts';
+import { fitRouting } from '../models/routing/prospects.ts';
 import { byRunId, sampleAgents, sampleTasks } from '../stats/sample-runs.ts';
 import { backtest, fitForRules, splitsFor } from './backtest.ts';
 import type { ModelFile } from './model-file.ts';
@@ -68,5 +71,10 @@ export function learn(offered: readonly SignedRun[], options: LearnOptions = {})
     seen_backtest: perTask
       ? stage('Backtesting the rules on tasks seen before', () => recordsOn('seen_tasks'))
       : [],
+    ...(!starter && {
+      routing: fitRouting(runs),
+      sketches: sketchAgents(runs),
+      run_digests: runs.map((run) => cueOf(run.run_id)),
+    }),
   };
 }

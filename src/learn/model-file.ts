@@ -5,9 +5,11 @@ import { gunzipSync, gzipSync } from 'node:zlib';
 import { z } from 'zod';
 import { checked } from '../domain/checked.ts';
 import { messageOf, Refusal } from '../domain/refusal.ts';
+import type { SketchesByAgent } from '../models/drift/sketch.ts';
 import { type Credentials, type Fitted, modelOf } from '../models/fitted.ts';
 import type { Model } from '../models/model.ts';
 import type { Vocabulary } from '../models/procedures/vocabulary.ts';
+import type { RoutingData } from '../models/routing/prospects.ts';
 import type { Provenance } from './provenance.ts';
 
 const FORMAT = 'trapline-model';
@@ -20,6 +22,13 @@ const ID_LENGTH = 16;
 export interface ModelFile extends Fitted, Credentials {
   readonly learned_from: Provenance;
   readonly procedures: Vocabulary;
+  /** These three are absent from the starter, which says nothing of any user's agents. */
+  readonly routing?: RoutingData;
+  readonly sketches?: SketchesByAgent;
+  /** Of the ids of the runs that it learned from, so that it is never tested on them. */
+  readonly run_digests?: readonly number[];
+  /** Relearning gave it the starter's risk and landscapes, for want of proven ones. */
+  readonly starter_risk?: boolean;
 }
 
 export interface LearnedModel extends Model {
@@ -39,6 +48,7 @@ const partsSchema = z.looseObject({
   fingerprint: part.nullable(),
   forecast: part.nullable(),
   risk: part.nullable(),
+  routing: part.optional(),
 });
 
 export function encodeModel(file: ModelFile): Uint8Array {

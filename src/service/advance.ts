@@ -150,6 +150,7 @@ export class Advance {
     run.summary.model_id = terms.model_id;
     run.book.judging_id = terms.judging_id;
     if (alerts.raised.length > 0) run.book.alerted = true;
+    if (this.#events.some(isLiveCall)) run.book.heard_live = true;
   }
 
   /** Returns nothing if the batch changed nothing. */

@@ -28,7 +28,7 @@ export async function openEngines(db: Database, shelf: ModelShelf, config: Confi
   const judging_id = hash('sha256', JSON.stringify(judging)).slice(0, 16);
   await settleSetting(db, `judging ${judging_id}`, judging);
   let model = await shelf.current();
-  const engines = new LRUCache<string, Engine>({ max: 4 });
+  const engines = new LRUCache<string, Engine>({ max: 8 });
 
   return {
     terms: () => ({ model_id: model.id, judging_id }),

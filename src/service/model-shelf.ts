@@ -4,7 +4,7 @@ import { messageOf, Refusal } from '../domain/refusal.ts';
 import { decodeModel, type LearnedModel, starterModelPath } from '../learn/model-file.ts';
 import { keepModel, readModelBytes } from '../store/models.ts';
 import type { Database } from '../store/schema.ts';
-import { readSetting, writeSetting } from '../store/settings.ts';
+import { readSetting, replaceSetting, writeSetting } from '../store/settings.ts';
 
 /** Which model new runs begin with. Without a choice it is the starter. */
 export interface ModelChoice {
@@ -21,11 +21,13 @@ async function readBytes(path: string): Promise<Uint8Array> {
   });
 }
 
-/** The models in the store. Each stays there, because a run keeps the model that it began with. */
+/** The models in the store. Each stays there as long as a run that began with it. */
 export class ModelShelf {
   readonly #db: Database;
   readonly #decoded: LRUCache<string, LearnedModel>;
   #starter: LearnedModel | undefined;
+  /** Lets this process take up its own choice at once. Others find it when they next look. */
+  onChoice = async (): Promise<void> => {};
 
   constructor(db: Database) {
     this.#db = db;
@@ -42,7 +44,10 @@ export class ModelShelf {
 
   async current(): Promise<LearnedModel> {
     const choice = await this.choice();
-    if (choice) return this.byId(choice.id);
+    return choice ? this.byId(choice.id) : this.starter();
+  }
+
+  async starter(): Promise<LearnedModel> {
     this.#starter ??= await this.addFile(starterModelPath(), 'starter');
     return this.#starter;
   }
@@ -50,11 +55,19 @@ export class ModelShelf {
   async choose(choice: ModelChoice): Promise<void> {
     await this.byId(choice.id);
     await writeSetting(this.#db, CHOICE, choice);
+    await this.onChoice();
+  }
+
+  /** Puts a relearned model in place, unless the choice has changed since it was `earlier`. */
+  async succeed(earlier: ModelChoice | undefined, id: string): Promise<boolean> {
+    const replaced = await replaceSetting(this.#db, CHOICE, earlier, { id, pinned: false });
+    await this.onChoice();
+    return replaced;
   }
 
   async add(bytes: Uint8Array, origin: string, name: string): Promise<LearnedModel> {
     const model = decodeModel(bytes, name);
-    await keepModel(this.#db, model.id, origin, bytes);
+    await keepModel(this.#db, { id: model.id, origin, runs: model.file.learned_from.runs }, bytes);
     this.#decoded.set(model.id, model);
     return model;
   }

@@ -18,6 +18,10 @@ const BARE_STEPS = new Map(
   ),
 );
 
+export function stepsOfStrip(strip: string): SignedStep[] {
+  return strip.split('').map((letter) => BARE_STEPS.get(letter)!);
+}
+
 /** Stored runs as a report reads them, oldest first. With a limit, only the newest. */
 export async function signedRuns(
   db: Database,
@@ -28,7 +32,7 @@ export async function signedRuns(
   if (detail === 'atoms') {
     return (await findRuns(db, filter, limit)).map((summary) =>
       Object.assign(headOf(summary), {
-        steps: summary.strip.split('').map((letter) => BARE_STEPS.get(letter)!),
+        steps: stepsOfStrip(summary.strip),
       }),
     );
   }

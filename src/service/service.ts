@@ -4,6 +4,7 @@ import type { Config } from '../config/config.ts';
 import { Refusal } from '../domain/refusal.ts';
 import { compileJudging } from '../engine/engine.ts';
 import { createRedactor } from '../ingest/redact.ts';
+import { compileDriftRule } from '../models/drift/settings.ts';
 import { createLiveFeed, type LiveFeed } from '../notify/live-feed.ts';
 import { createMetrics, type Metrics } from '../notify/metrics/metrics.ts';
 import { createWebhooks, type Webhooks } from '../notify/webhooks/webhooks.ts';
@@ -13,12 +14,14 @@ import { settleSetting } from '../store/settings.ts';
 import { openStore, type StoreLocation } from '../store/store.ts';
 import { openInProcessStream } from '../stream/in-process.ts';
 import type { Stream } from '../stream/stream.ts';
+import { DriftMonitor } from './drift/drift-monitor.ts';
 import { openEngines } from './engines.ts';
 import { every } from './every.ts';
 import type { Gateway } from './gateway.ts';
 import { Lookups } from './lookups.ts';
 import { ModelShelf } from './model-shelf.ts';
 import { createOtlpReader } from './otlp-reader.ts';
+import { Relearner } from './relearning/relearner.ts';
 import { RemarkTally } from './remark-tally.ts';
 import type { ReportJob } from './report-thread.ts';
 import { becomeSoleWriter } from './sole-writer.ts';
@@ -64,6 +67,7 @@ export interface Service {
 }
 
 const MODEL_POLL_MS = 2000;
+const DRIFT_POLL_MS = 500;
 const REMARK_FLUSH_MS = 5000;
 const REPORTS_IDLE_MS = 300_000;
 
@@ -91,16 +95,23 @@ async function claimStore(
   return db;
 }
 
+async function settleModel(models: ModelShelf, { model, url, log }: ServiceOptions): Promise<void> {
+  if (model) return models.choose({ id: (await models.addFile(model, 'pinned')).id, pinned: true });
+  const choice = await models.choice();
+  if (url && choice?.pinned)
+    log.warn(`model ${choice.id} is still pinned, so relearning is paused: see \`trapline model unpin\``);
+}
+
 /** Joins stream, engine, store and notification. */
 export function openService(options: ServiceOptions): Promise<Service> {
   const { location, config, log, kafka, role = 'all' } = options;
   compileJudging(config);
+  const driftRule = compileDriftRule(config.rules.drift);
   return starting(async (teardown) => {
     const db = await claimStore(options, teardown);
     const metrics = createMetrics(config);
     const models = new ModelShelf(db);
-    if (options.model)
-      await models.choose({ id: (await models.addFile(options.model, 'pinned')).id, pinned: true });
+    await settleModel(models, options);
 
     const secret = await settleSetting(db, 'webhook secret', `whsec_${randomBytes(24).toString('base64')}`);
     const shared = kafka !== undefined;
@@ -144,6 +155,7 @@ export function openService(options: ServiceOptions): Promise<Service> {
       const engines = await openEngines(db, models, config);
       const refresh = async (): Promise<void> => metrics.model(await engines.refresh());
       await refresh();
+      models.onChoice = refresh;
       teardown.add(every(MODEL_POLL_MS, 'looking for a new model', log, refresh));
       await stream.consume(
         new Worker({ db, stream, engines, webhooks, metrics, capacity: config.runs.cached }),
@@ -152,6 +164,12 @@ export function openService(options: ServiceOptions): Promise<Service> {
       teardown.add(
         every(sweepInterval(config.runs), 'ending idle runs', log, () => sweep(db, stream, config.runs)),
       );
+      const drift = new DriftMonitor({ db, rule: driftRule, models, stream, webhooks, metrics, shared });
+      teardown.add(every(DRIFT_POLL_MS, 'examining ended runs for drift', log, () => drift.catchUp()));
+      teardown.add(() => drift.stop());
+      const relearner = new Relearner({ db, location, config, models, metrics, log });
+      teardown.add(every(MODEL_POLL_MS, 'relearning', log, () => relearner.tend()));
+      teardown.add(() => relearner.stop());
     }
     if (role !== 'worker') {
       await stream.listen((notices) => {

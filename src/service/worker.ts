@@ -1,9 +1,10 @@
 import type { Event } from '../domain/event.ts';
-import type { Notice, Reply } from '../domain/notice.ts';
+import type { Notice, Reply, RunUpdate } from '../domain/notice.ts';
 import type { Metrics } from '../notify/metrics/metrics.ts';
 import type { Webhooks } from '../notify/webhooks/webhooks.ts';
 import { groupBy } from '../stats/group.ts';
 import { readAlerts, writeAlerts } from '../store/alerts.ts';
+import { queueEndedRuns } from '../store/drift.ts';
 import { dropLabels, labelsFor } from '../store/labels.ts';
 import { advanceOffset, readOffset } from '../store/offsets.ts';
 import { insertDeliveries } from '../store/outbox.ts';
@@ -127,6 +128,7 @@ export class Worker implements Consumer {
     const { db, webhooks } = this.#parts;
     const changes = advanced.map(({ change }) => change);
     const alerts = advanced.flatMap(({ alerts }) => alerts);
+    const ended = advanced.flatMap(({ update }) => (hasJustEnded(update) ? update.run : []));
     const deliveries = advanced.flatMap(({ news }) => news.flatMap((alert) => webhooks.deliveriesFor(alert)));
     await db.transaction().execute(async (tx) => {
       for (const { partition, from, to } of batch.positions) await advanceOffset(tx, partition, from, to);
@@ -134,6 +136,7 @@ export class Worker implements Consumer {
       await writeTraces(tx, sorted.traces);
       await dropLabels(tx, labels);
       await writeRunChanges(tx, changes);
+      await queueEndedRuns(tx, ended);
       await writeAlerts(tx, alerts);
       await insertDeliveries(tx, deliveries);
     });
@@ -153,6 +156,11 @@ export class Worker implements Consumer {
     metrics.batch(events.length, oldest && Date.now() - oldest.arrived);
     if (notices.length > 0) stream.announce(notices);
   }
+}
+
+/** A run may also arrive whole, and so never be seen live. */
+function hasJustEnded({ before, run }: RunUpdate): boolean {
+  return run.status === 'ended' && run.step_count > 0 && (before?.status === 'live' || !before?.step_count);
 }
 
 const idsOf = (advances: readonly Advance[]): string[] => advances.map(({ id }) => id);

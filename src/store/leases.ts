@@ -25,3 +25,8 @@ export async function holdLease(
 export async function releaseLease(db: Database, name: string, holder: string): Promise<void> {
   await db.deleteFrom('leases').where('name', '=', name).where('holder', '=', holder).execute();
 }
+
+export async function isLeased(db: Database, name: string): Promise<boolean> {
+  const held = db.selectFrom('leases').select('name').where('name', '=', name);
+  return (await held.where('expires', '>=', Date.now()).executeTakeFirst()) !== undefined;
+}

@@ -7,7 +7,7 @@ const FIRST = (bytes: string): string[] => [
     run_id text primary key, agent text not null, model text, task_id text, benchmark text,
     outcome double precision, started double precision not null, updated double precision not null,
     live integer not null, ending text not null, risk double precision, step_count integer not null,
-    summary text not null, book text not null)`,
+    model_id text not null, summary text not null, book text not null)`,
   'create index runs_by_activity on runs (live, updated)',
   'create index runs_by_start on runs (started)',
   'create index runs_by_agent on runs (agent, started)',
@@ -37,8 +37,13 @@ const FIRST = (bytes: string): string[] => [
   'create index waiting_events_by_trace on waiting_events (trace_id)',
   'create table waiting_labels (id text primary key, clue text not null, body text not null)',
   'create index waiting_labels_by_clue on waiting_labels (clue)',
+  `create table ended_runs (
+    run_id text primary key, ended double precision not null, started double precision not null)`,
+  'create index ended_runs_in_order on ended_runs (ended, started, run_id)',
+  'create table drift_watches (agent text primary key, outlook text not null, state text not null)',
   `create table models (
-    id text primary key, created double precision not null, origin text not null, bytes ${bytes} not null)`,
+    id text primary key, created double precision not null, origin text not null,
+    runs integer not null, bytes ${bytes} not null)`,
   'create table settings (name text primary key, value text not null)',
   `create table remarks (
     sender text not null, code text not null, message text not null,

@@ -5,13 +5,25 @@ export interface StoredModel {
   readonly created: number;
   /** `starter`, `pinned` or `learned`. */
   readonly origin: string;
+  /** How many runs it learned from. */
+  readonly runs: number;
 }
 
-export async function keepModel(db: Database, id: string, origin: string, bytes: Uint8Array): Promise<void> {
-  if (await db.selectFrom('models').select('id').where('id', '=', id).executeTakeFirst()) return;
+/** Runs that have ended or have an outcome, and those of them that have one. */
+export interface Finished {
+  readonly runs: number;
+  readonly labelled: number;
+}
+
+export async function keepModel(
+  db: Database,
+  model: Omit<StoredModel, 'created'>,
+  bytes: Uint8Array,
+): Promise<void> {
+  if (await db.selectFrom('models').select('id').where('id', '=', model.id).executeTakeFirst()) return;
   await db
     .insertInto('models')
-    .values({ id, origin, created: Date.now(), bytes: Buffer.from(bytes) })
+    .values({ ...model, created: Date.now(), bytes: Buffer.from(bytes) })
     .onConflict((conflict) => conflict.doNothing())
     .execute();
 }
@@ -23,5 +35,34 @@ export async function readModelBytes(db: Database, id: string): Promise<Uint8Arr
 
 /** Newest first. */
 export function listModels(db: Database): Promise<StoredModel[]> {
-  return db.selectFrom('models').select(['id', 'created', 'origin']).orderBy('created', 'desc').execute();
+  return db
+    .selectFrom('models')
+    .select(['id', 'created', 'origin', 'runs'])
+    .orderBy('created', 'desc')
+    .execute();
+}
+
+/** The models that stored runs began with. It reads every run. */
+export async function modelsInUse(db: Database): Promise<string[]> {
+  return (await db.selectFrom('runs').select('model_id').distinct().execute()).map((row) => row.model_id);
+}
+
+/** Deletes the relearned models past the newest `keep`, other than those that are `needed`. */
+export async function pruneModels(db: Database, keep: number, needed: readonly string[]): Promise<void> {
+  const old = (await listModels(db)).filter(({ origin }) => origin === 'learned').slice(keep);
+  for (const { id } of old) {
+    if (!needed.includes(id)) await db.deleteFrom('models').where('id', '=', id).execute();
+  }
+}
+
+/** With `since`, only the runs that have had a step since then. It reads every run. */
+export async function countFinishedRuns(db: Database, since = 0): Promise<Finished> {
+  const { runs, labelled } = await db
+    .selectFrom('runs')
+    .select(({ fn }) => [fn.countAll().as('runs'), fn.count('outcome').as('labelled')])
+    .where((eb) => eb('live', '=', 0).or('outcome', 'is not', null))
+    .where('step_count', '>', 0)
+    .where('updated', '>=', since)
+    .executeTakeFirstOrThrow();
+  return { runs: Number(runs), labelled: Number(labelled) };
 }

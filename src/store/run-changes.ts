@@ -24,7 +24,17 @@ export interface RunChange extends StoredRun {
 
 type Column = keyof Tables['runs'];
 
-const PROGRESS: Column[] = ['outcome', 'updated', 'live', 'ending', 'risk', 'step_count', 'summary', 'book'];
+const PROGRESS: Column[] = [
+  'outcome',
+  'updated',
+  'live',
+  'ending',
+  'risk',
+  'step_count',
+  'model_id',
+  'summary',
+  'book',
+];
 const NAMES: Column[] = ['agent', 'model', 'task_id', 'benchmark', 'started'];
 
 function rowOf({ summary, book }: StoredRun): Tables['runs'] {
@@ -41,6 +51,7 @@ function rowOf({ summary, book }: StoredRun): Tables['runs'] {
     ending: summary.ending,
     risk: summary.risk,
     step_count: summary.step_count,
+    model_id: summary.model_id,
     summary: JSON.stringify(summary),
     book: JSON.stringify(book),
   };

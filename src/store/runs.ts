@@ -16,6 +16,8 @@ export interface Book {
   segments: number;
   /** The run has had an alert, standing or withdrawn. */
   alerted?: true;
+  /** Some step came as it happened, not by import. */
+  heard_live?: true;
   /** Advice that has not reached the agent. */
   advice?: Advice;
 }

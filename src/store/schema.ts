@@ -16,6 +16,7 @@ export interface Tables {
     ending: string;
     risk: number | null;
     step_count: number;
+    model_id: string;
     summary: string;
     book: string;
   };
@@ -66,7 +67,10 @@ export interface Tables {
   waiting_events: { trace_id: string; since: number; events: string };
   /** Outcome labels that fit no run yet. */
   waiting_labels: { id: string; clue: string; body: string };
-  models: { id: string; created: number; origin: string; bytes: Uint8Array };
+  /** Runs that wait to be examined for drift. */
+  ended_runs: { run_id: string; ended: number; started: number };
+  drift_watches: { agent: string; outlook: string; state: string };
+  models: { id: string; created: number; origin: string; runs: number; bytes: Uint8Array };
   settings: { name: string; value: string };
   remarks: { sender: string; code: string; message: string; count: number; latest: number };
 }

@@ -23,3 +23,24 @@ export async function settleSetting<T>(db: Database, name: string, proposal: T):
     .execute();
   return (await readSetting<T>(db, name))!;
 }
+
+/** Stores `next` only if the setting is still as `expected`, and says whether it was. */
+export async function replaceSetting<T>(
+  db: Database,
+  name: string,
+  expected: T | undefined,
+  next: T,
+): Promise<boolean> {
+  const value = JSON.stringify(next);
+  const result = await db
+    .insertInto('settings')
+    .values({ name, value })
+    .onConflict((conflict) =>
+      conflict
+        .column('name')
+        .doUpdateSet({ value })
+        .where('settings.value', '=', JSON.stringify(expected ?? null)),
+    )
+    .executeTakeFirst();
+  return Number(result.numInsertedOrUpdatedRows) > 0;
+}

@@ -51,17 +51,25 @@ export interface RunQuery {
   readonly limit?: number;
 }
 
-/** The runs that fit, whole, oldest first. */
-export async function* storedRuns(db: Database, query: RunQuery): AsyncGenerator<Run> {
+export async function* wholeRuns(
+  db: Database,
+  summaries: readonly RunSummary[],
+  withText: boolean,
+): AsyncGenerator<Run> {
   let page: RunSummary[] = [];
   let steps = 0;
-  for (const summary of await findRuns(db, query.filter, query.limit)) {
+  for (const summary of summaries) {
     page.push(summary);
     steps += summary.step_count;
     if (steps < PAGE_STEPS) continue;
-    yield* await withSteps(db, page, query.text);
+    yield* await withSteps(db, page, withText);
     page = [];
     steps = 0;
   }
-  yield* await withSteps(db, page, query.text);
+  yield* await withSteps(db, page, withText);
+}
+
+/** The runs that fit, whole, oldest first. */
+export async function* storedRuns(db: Database, query: RunQuery): AsyncGenerator<Run> {
+  yield* wholeRuns(db, await findRuns(db, query.filter, query.limit), query.text);
 }

@@ -1,7 +1,10 @@
 import { alertRoutes } from './alerts.ts';
+import { driftRoutes } from './drift.ts';
 import { ingestRoutes } from './ingest.ts';
+import { modelRoutes } from './model.ts';
 import { reportRoutes } from './reports.ts';
 import type { Route } from './route.ts';
+import { routingRoutes } from './routing.ts';
 import { runRoutes } from './runs.ts';
 import { statusRoutes } from './status.ts';
 import { taskRoutes } from './tasks.ts';
@@ -13,6 +16,9 @@ export async function apiRoutes(): Promise<Route[]> {
     ...taskRoutes,
     ...alertRoutes,
     ...statusRoutes,
+    ...modelRoutes,
+    ...driftRoutes,
+    ...routingRoutes,
     ...(await reportRoutes()),
   ];
 }

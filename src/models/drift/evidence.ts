@@ -1,0 +1,58 @@
+import { UNKNOWN_AGENT } from '../../domain/run.ts';
+import { share } from '../../stats/mean.ts';
+import { wilsonInterval } from '../../stats/wilson.ts';
+import { departureOf, unfamiliarity } from './departure.ts';
+import type { Sketch } from './sketch.ts';
+
+/** One odd run proves little, and clears little. */
+const DEPARTURE = { least: -1.5, most: 2 };
+/** In standard deviations: what a stretch of runs in one repository may differ by, and more if it is new. */
+const ALLOWANCE = { known: 0.3, unfamiliar: 1.8 };
+/** How often a run is taken for another agent's: at least when nothing has changed, and after a change. */
+const MISTAKEN = { least: 0.2, unfamiliar: 0.4, changed: 0.85 };
+const LEAST_FINGERPRINTED = 10;
+
+/** A run, with the runs just before it and the floor that they are held against. */
+export interface Comparison {
+  readonly agent: string;
+  readonly run: Sketch;
+  readonly scouts: readonly Sketch[];
+  readonly floor: readonly Sketch[];
+}
+
+/** What a run adds to one test: the log of a likelihood ratio, changed over unchanged. */
+export type Test = (comparison: Comparison) => number;
+
+/** The run's repository can explain a change only as far as the scouts share it. */
+function togetherness({ run, scouts }: Comparison): number {
+  return share(scouts, (scout) => scout.repository === run.repository);
+}
+
+/** A shift of one standard deviation past the allowance, against none. */
+const procedures: Test = (comparison) => {
+  const { run, scouts, floor } = comparison;
+  const allowance = ALLOWANCE.known + ALLOWANCE.unfamiliar * unfamiliarity(floor, run);
+  const excess = departureOf(run, scouts, floor) - allowance * togetherness(comparison);
+  return Math.min(DEPARTURE.most, Math.max(DEPARTURE.least, excess)) - 0.5;
+};
+
+/** The known agent, other than its own, that a run was taken for. */
+export function mistakenFor({ likeness }: Sketch, agent: string): string | undefined {
+  return likeness?.agent === agent || likeness?.agent === UNKNOWN_AGENT ? undefined : likeness?.agent;
+}
+
+/** Only a model that recognises the agent's floor can tell, and only its own fingerprints compare. */
+const likeness: Test = (comparison) => {
+  const { agent, run, floor } = comparison;
+  const peers = floor.filter((sketch) => sketch.likeness?.model_id === run.likeness?.model_id);
+  const recognised = share(peers, (peer) => peer.likeness?.agent === agent);
+  if (peers.length < LEAST_FINGERPRINTED || recognised < 0.5) return -Infinity;
+  const mistakes = peers.filter((peer) => mistakenFor(peer, agent) !== undefined).length;
+  const usual = Math.max(MISTAKEN.least, wilsonInterval(mistakes, peers.length)[1]);
+  const allowance = MISTAKEN.unfamiliar * unfamiliarity(peers, run) * togetherness(comparison);
+  const unchanged = Math.min(MISTAKEN.changed, usual + allowance);
+  if (mistakenFor(run, agent) !== undefined) return Math.log(MISTAKEN.changed / unchanged);
+  return Math.log((1 - MISTAKEN.changed) / (1 - unchanged));
+};
+
+export const TESTS: readonly Test[] = [procedures, likeness];

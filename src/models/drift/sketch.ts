@@ -1,0 +1,64 @@
+import { stripLetter } from '../../domain/atom.ts';
+import type { Run, SignedRun } from '../../domain/run.ts';
+import { groupBy } from '../../stats/group.ts';
+import { seededRandom, shuffled } from '../../stats/random.ts';
+import { cueOf } from '../features/cue.ts';
+import { repositoryOf } from '../risk/history.ts';
+
+const MOST_STEPS = 500;
+const MOST_AGENTS = 64;
+const SKETCHES_OF_AN_AGENT = 100;
+
+/** An ended run in the little room that comparing it needs. It holds no text, and no run id. */
+export interface Sketch {
+  /** Of the run's id. */
+  readonly digest: number;
+  /** One `stripLetter` for each of its first steps. */
+  readonly strip: string;
+  readonly started?: number;
+  readonly repository?: string;
+  readonly model?: string;
+  readonly scaffold?: string;
+  readonly version?: string;
+  /** Whom its fingerprint took it for, and under which model. */
+  readonly likeness?: { readonly agent: string; readonly model_id: string };
+}
+
+export type SketchesByAgent = readonly (readonly [agent: string, sketches: readonly Sketch[]])[];
+
+export function stripOf(steps: SignedRun['steps']): string {
+  return steps.map(({ atom, failed }) => stripLetter(atom, failed)).join('');
+}
+
+export function sketchOf(run: Omit<Run, 'steps'>, strip: string): Sketch {
+  const { started, model, scaffold, attributes } = run;
+  return {
+    digest: cueOf(run.run_id),
+    strip: strip.slice(0, MOST_STEPS),
+    started,
+    repository: repositoryOf(run),
+    model,
+    scaffold,
+    version: attributes.version,
+  };
+}
+
+/** Oldest first. Runs that state no time come in random order, so that no one repository comes last. */
+export function inOrderOfTime(runs: readonly SignedRun[]): SignedRun[] {
+  return shuffled(runs, seededRandom()).sort((a, b) => (a.started ?? 0) - (b.started ?? 0));
+}
+
+/** The latest runs of the busiest agents, for the model file. */
+export function sketchAgents(runs: readonly SignedRun[]): SketchesByAgent {
+  return [...groupBy(inOrderOfTime(runs), (run) => run.agent)]
+    .sort(([, own], [, other]) => other.length - own.length)
+    .slice(0, MOST_AGENTS)
+    .map(([agent, own]) => [
+      agent,
+      own.slice(-SKETCHES_OF_AN_AGENT).map((run) => sketchOf(run, stripOf(run.steps))),
+    ]);
+}
+
+export function sketchesOf(all: SketchesByAgent | undefined, agent: string): readonly Sketch[] {
+  return all?.find(([name]) => name === agent)?.[1] ?? [];
+}

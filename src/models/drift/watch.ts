@@ -1,0 +1,74 @@
+import { round } from '../../stats/round.ts';
+import { TESTS } from './evidence.ts';
+import type { Sketch } from './sketch.ts';
+
+const LARGEST_FLOOR = 200;
+/** The latest runs stay out of the floor, and show which way the agent may be moving. */
+const SCOUTS = 8;
+/** A suspicion that never ripens must not keep the floor from moving on. */
+const MOST_SUSPECTS = 40;
+
+export interface Sensitivity {
+  /** The most false alerts to accept for each unchanged run. */
+  readonly false_alert_rate: number;
+  /** The fewest runs that make a floor. */
+  readonly floor_runs: number;
+}
+
+/** All that is kept of one agent, as plain data. Both lists are oldest first. */
+export interface Watch {
+  readonly agent: string;
+  floor: Sketch[];
+  recent: Sketch[];
+  /** For each test, the sum of its evidence since that was last zero. */
+  sums: number[];
+  /** How many of the recent runs have come while there was evidence. */
+  suspects: number;
+}
+
+export interface Drift {
+  readonly floor: readonly Sketch[];
+  readonly suspects: readonly Sketch[];
+}
+
+export function startWatch(agent: string, floor: readonly Sketch[] = []): Watch {
+  return { agent, floor: [...floor], recent: [], sums: TESTS.map(() => 0), suspects: 0 };
+}
+
+/** Each test's CUSUM passes this by chance at most once in `TESTS.length / false_alert_rate` runs. */
+function thresholdOf({ false_alert_rate }: Sensitivity): number {
+  return Math.log(TESTS.length / false_alert_rate);
+}
+
+/** From 0 to 1, where the alert is raised. */
+export function evidenceOf(watch: Watch, sensitivity: Sensitivity): number {
+  return round(Math.min(1, Math.max(...watch.sums) / thresholdOf(sensitivity)), 3);
+}
+
+export function holds({ floor, recent }: Watch, run: Sketch): boolean {
+  return [floor, recent].some((sketches) => sketches.some(({ digest }) => digest === run.digest));
+}
+
+/** Takes the agent's next ended run. After a drift, the runs that showed it begin the new floor. */
+export function observe(watch: Watch, run: Sketch, sensitivity: Sensitivity): Drift | undefined {
+  const { agent, floor, recent } = watch;
+  if (floor.length < sensitivity.floor_runs) {
+    floor.push(run);
+    return undefined;
+  }
+  const scouts = recent.slice(-SCOUTS);
+  if (scouts.length > 0) {
+    watch.sums = TESTS.map((test, i) => Math.max(0, watch.sums[i]! + test({ agent, run, scouts, floor })));
+  }
+  recent.push(run);
+  const strongest = Math.max(...watch.sums);
+  watch.suspects = strongest > 0 ? Math.min(MOST_SUSPECTS, watch.suspects + 1) : 0;
+  if (strongest >= thresholdOf(sensitivity)) {
+    const suspects = recent.slice(-watch.suspects);
+    Object.assign(watch, startWatch(agent, suspects));
+    return { floor, suspects };
+  }
+  floor.push(...recent.splice(0, recent.length - watch.suspects - SCOUTS));
+  floor.splice(0, floor.length - LARGEST_FLOOR);
+  return undefined;
+}

@@ -1,0 +1,62 @@
+import type { Candidate, Objective } from '../../domain/routing.ts';
+import { logit, sigmoid } from '../../stats/logistic.ts';
+import { round } from '../../stats/round.ts';
+import { appraise, type Option, rank, scaleOf } from './ranking.ts';
+
+/** The part of a probe's bad or good news that is put down to the task, and so holds for other agents. */
+const CARRY_OVER = 0.5;
+/** Starting again must raise the chance of success by this much: estimates are not finer. */
+const LEAST_GAIN = 0.1;
+/** However long a run has gone on, this part of a usual run's cost is still to come. */
+const LEAST_REMAINING = 0.25;
+
+/** A run under way. */
+export interface Probe {
+  /** What was expected of its agent on the task. */
+  readonly expected: Option;
+  readonly steps: number;
+  /** The chance that it passes, given those steps. */
+  readonly success: number;
+  readonly spent_usd: number | null;
+}
+
+export interface Course {
+  readonly decision: 'continue' | 'escalate' | 'stop';
+  /** Going on, at what that would still cost. */
+  readonly onward: Candidate;
+  /** Fresh runs of the other candidates, in the light of the probe. */
+  readonly ranking: Candidate[];
+  /** The best of those that are clearly likelier to pass. */
+  readonly rival: Candidate | undefined;
+}
+
+/** Log odds, kept finite for a chance that was rounded to 0 or 1. */
+export function oddsOf(chance: number): number {
+  return logit(Math.min(0.999, Math.max(0.001, chance)));
+}
+
+/** What is spent is gone whatever is decided, so it counts only against `max_cost_usd`. */
+export function chooseCourse(probe: Probe, others: readonly Option[], objective: Objective): Course {
+  const { expected, success } = probe;
+  const done = Math.min(1, probe.steps / (expected.mean_steps ?? probe.steps));
+  const spent = probe.spent_usd ?? done * (expected.cost_usd ?? 0);
+  const cost_usd = expected.cost_usd && round(expected.cost_usd * Math.max(LEAST_REMAINING, 1 - done), 6);
+  const max_cost_usd = objective.max_cost_usd === undefined ? undefined : objective.max_cost_usd - spent;
+  const scale = scaleOf([expected, ...others], { ...objective, max_cost_usd });
+
+  const news = CARRY_OVER * (oddsOf(success) - oddsOf(expected.success ?? success));
+  const informed = others.map((option) => ({
+    ...option,
+    success: option.success && round(sigmoid(oddsOf(option.success) + news), 3),
+  }));
+  const ranking = rank(informed, scale);
+  // A run is never stopped for want of a stated cost.
+  const onward = appraise({ ...expected, success, cost_usd: cost_usd ?? 0 }, scale);
+  const pays = ({ eligible, value }: Candidate): boolean => eligible && value! > 0;
+  const rival = ranking.find(
+    (other) => pays(other) && (!pays(onward) || other.success! >= success + LEAST_GAIN),
+  );
+
+  const escalates = rival !== undefined && (!pays(onward) || rival.value! > onward.value!);
+  return { decision: escalates ? 'escalate' : pays(onward) ? 'continue' : 'stop', onward, ranking, rival };
+}

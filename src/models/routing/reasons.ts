@@ -1,0 +1,61 @@
+import type { Candidate } from '../../domain/routing.ts';
+import type { Course } from './probe.ts';
+import { LEAST_OUTCOMES } from './prospects.ts';
+import type { Scale } from './ranking.ts';
+
+const MOST_NAMED = 5;
+
+export const percent = (chance: number): string => `${Math.round(100 * chance)}%`;
+const dollars = (amount: number): string => `$${Number(amount.toPrecision(3))}`;
+
+function outlook({ success, cost_usd, fit }: Candidate): string {
+  const parts = [
+    success !== null && `a ${percent(success)} chance of passing`,
+    cost_usd && `a cost of about ${dollars(cost_usd)}`,
+    fit !== null && `a fit of ${fit} to the spec`,
+  ];
+  return parts.filter(Boolean).join(', ');
+}
+
+function named(candidates: readonly Candidate[]): string {
+  const names = candidates.slice(0, MOST_NAMED).map(({ agent }) => agent);
+  const more = candidates.length - names.length;
+  return names.join(', ') + (more > 0 ? ` and ${more} more` : '');
+}
+
+/** What the ranking could not take into account. */
+export function caveatsOf(ranking: readonly Candidate[]): string[] {
+  const unrated = ranking.filter(({ success }) => success === null);
+  const unpriced = ranking.filter(({ value, cost_usd }) => value !== null && cost_usd === null);
+  const barred = ranking.filter(({ value, eligible }) => value !== null && !eligible);
+  return [
+    unrated.length > 0 &&
+      `Too few outcomes (under ${LEAST_OUTCOMES}) to tell the success of ${named(unrated)}.`,
+    unpriced.length > 0 && `No cost is known for ${named(unpriced)}.`,
+    barred.length > 0 && `The objective's bounds rule out ${named(barred)}.`,
+  ].filter((sentence) => sentence !== false);
+}
+
+export function choiceInWords([best, next]: readonly Candidate[], { pass_value_usd }: Scale): string[] {
+  if (!best?.eligible) return ['No candidate can be recommended.'];
+  const terms = pass_value_usd === null ? '' : `, with a pass worth ${dollars(pass_value_usd)}`;
+  return [
+    `${best.agent} ranks first${terms}: it has ${outlook(best)}.`,
+    next?.eligible === true && `Next is ${next.agent}, with ${outlook(next)}.`,
+    best.success !== null && best.value! < 0 && 'Even so, it is expected to cost more than it is worth.',
+  ].filter((sentence) => sentence !== false);
+}
+
+export function courseInWords({ decision, onward, rival }: Course): string[] {
+  const goingOn = `Going on has ${outlook(onward)}.`;
+  const afresh = rival && `A fresh run of ${rival.agent} has ${outlook(rival)}`;
+  if (decision === 'escalate') return [goingOn, `${afresh}, which serves the objective better.`];
+  if (decision === 'continue') {
+    return [
+      goingOn,
+      afresh ? `${afresh}, which is not worth the change.` : 'No candidate would clearly do better.',
+    ];
+  }
+  const fault = onward.eligible ? 'is not worth its cost' : "is outside the objective's bounds";
+  return [goingOn, `That ${fault}, and no candidate is worth starting.`];
+}

@@ -1,0 +1,136 @@
+import { randomUUID } from 'node:crypto';
+import type { Logger } from 'pino';
+import type { Config } from '../../config/config.ts';
+import { messageOf } from '../../domain/refusal.ts';
+import type { Metrics } from '../../notify/metrics/metrics.ts';
+import { holdLease, releaseLease } from '../../store/leases.ts';
+import { pruneModels } from '../../store/models.ts';
+import type { Database } from '../../store/schema.ts';
+import type { StoreLocation } from '../../store/store.ts';
+import { every } from '../every.ts';
+import type { ModelShelf } from '../model-shelf.ts';
+import { Thread } from '../thread.ts';
+import type { Attempt, Order } from './attempt.ts';
+import { noteRelearning, RELEARNING_LEASE, type Relearning, readProgress } from './progress.ts';
+
+const LEASE_MS = 30_000;
+
+export interface RelearnerParts {
+  readonly db: Database;
+  readonly location: StoreLocation;
+  readonly config: Config;
+  readonly models: ModelShelf;
+  readonly metrics: Pick<Metrics, 'relearning'>;
+  readonly log: Logger;
+}
+
+type Conclusion = Omit<Relearning, 'started' | 'finished' | 'answers'>;
+
+const skipped = (reason: string): Conclusion => ({ result: 'skipped', reason, measures: [] });
+
+/** Decides when to learn again, has a thread do it, and switches to the new model if it has earned that. */
+export class Relearner {
+  readonly #parts: RelearnerParts;
+  readonly #thread: Thread<Order, Attempt>;
+  readonly #holder = randomUUID();
+  #looked = Date.now();
+  #stopped = false;
+
+  constructor(parts: RelearnerParts) {
+    const { location, config } = parts;
+    this.#parts = parts;
+    this.#thread = new Thread({
+      entry: 'relearning/relearning-thread',
+      data: { location, config },
+      heapMb: config.learning.heap_mb,
+    });
+  }
+
+  /** Learns if that is due or has been asked for, and no other process is at it. */
+  async tend(): Promise<void> {
+    const { db, log } = this.#parts;
+    if (!(await this.#isDue())) return;
+    const hold = (): Promise<boolean> => holdLease(db, RELEARNING_LEASE, this.#holder, LEASE_MS);
+    if (!(await hold())) return;
+    const stopRenewing = every(LEASE_MS / 3, 'renewing the lease on relearning', log, hold);
+    try {
+      // Another process may have finished just before the lease came free.
+      if (await this.#isDue()) await this.#relearn();
+    } finally {
+      this.#looked = Date.now();
+      await this.#thread.close();
+      await stopRenewing();
+      await releaseLease(db, RELEARNING_LEASE, this.#holder);
+    }
+  }
+
+  /** Gives up the work in hand. */
+  stop(): Promise<void> {
+    this.#stopped = true;
+    return this.#thread.close();
+  }
+
+  async #isDue(): Promise<boolean> {
+    const { db, config, models } = this.#parts;
+    const { enabled, interval_seconds, time_share } = config.learning;
+    const { last, request } = await readProgress(db);
+    if (request !== undefined) return true;
+    const { started = 0, finished = 0 } = last ?? {};
+    const rested = finished + (finished - started) * (1 / time_share - 1);
+    const due = Math.max(rested, Math.max(finished, this.#looked) + 1000 * interval_seconds);
+    return enabled && Date.now() >= due && !(await models.choice())?.pinned;
+  }
+
+  async #relearn(): Promise<void> {
+    const { db, metrics, log } = this.#parts;
+    const { last, request } = await readProgress(db);
+    const started = Date.now();
+    const earlier = request === undefined && last?.held ? { ...last.held, time: last.started } : undefined;
+    const conclusion = await this.#conclude(earlier).catch(
+      (error: unknown): Conclusion => ({ result: 'failed', reason: messageOf(error), measures: [] }),
+    );
+    if (!conclusion || this.#stopped) return;
+    await noteRelearning(db, {
+      ...conclusion,
+      started,
+      finished: Date.now(),
+      answers: request ?? last?.answers,
+    });
+    const { result, reason } = conclusion;
+    metrics.relearning(result);
+    if (result !== 'skipped') log[result === 'failed' ? 'warn' : 'info'](`relearning ${result}: ${reason}`);
+  }
+
+  /** Nothing, if too little has changed in the store. */
+  async #conclude(earlier: Order['earlier']): Promise<Conclusion | undefined> {
+    const { db, models, config } = this.#parts;
+    const choice = await models.choice();
+    if (choice?.pinned)
+      return skipped(`Model ${choice.id} is pinned: unpin it to let relearning replace it.`);
+    const model_id = choice?.id ?? (await models.current()).id;
+    if (this.#stopped) return undefined;
+    const attempt = await this.#thread.run({ model_id, earlier });
+    if (attempt.kind === 'no_news') return undefined;
+    if (attempt.kind === 'too_few') return { ...skipped(attempt.reason), held: attempt.held };
+
+    const { id, bytes, measures, learned_runs, held_out_runs, borrows_risk } = attempt.challenge;
+    const tried = { candidate: id, measures, held: attempt.held };
+    const subject = `A model learned from ${learned_runs} runs`;
+    const test = `on ${held_out_runs} runs held out from both`;
+    const worse = measures.filter((measure) => measure.worse).map(({ measure }) => measure);
+    if (worse.length > 0)
+      return {
+        ...tried,
+        result: 'rejected',
+        reason: `${subject} was worse in ${worse.join(' and ')} ${test}.`,
+      };
+
+    await models.add(bytes, 'learned', 'the relearned model');
+    if (!(await models.succeed(choice, id))) return skipped('Another model was chosen in the meantime.');
+    await pruneModels(db, config.learning.keep_versions, [...attempt.in_use, model_id, id]);
+    const risk = borrows_risk
+      ? ' It keeps the earlier risk and landscapes, since no better ones were proven.'
+      : '';
+    return { ...tried, result: 'adopted', reason: `${subject} was no worse ${test}.${risk}` };
+  }
+}

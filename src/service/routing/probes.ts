@@ -1,0 +1,34 @@
+import type { Config } from '../../config/config.ts';
+import { Refusal } from '../../domain/refusal.ts';
+import { PROBE_STEPS, type RouteRequest } from '../../domain/routing.ts';
+import type { Run } from '../../domain/run.ts';
+import { assembleRuns } from '../../engine/assemble.ts';
+import { eventsOfRun } from '../../ingest/formats/run-file.ts';
+import { createPreparer } from '../../ingest/prepare.ts';
+import { readRuns } from '../../store/runs.ts';
+import type { Database } from '../../store/schema.ts';
+import { withSteps } from '../../store/stored-runs.ts';
+
+async function storedProbe(db: Database, run_id: string): Promise<Run> {
+  const [stored] = await readRuns(db, [run_id]);
+  const steps = stored?.summary.step_count;
+  if (!steps) throw new Refusal('not_found', `run ${run_id} has no stored step`);
+  if (steps > PROBE_STEPS)
+    throw new Refusal('too_large', `run ${run_id} has ${steps} steps, and a probe may have ${PROBE_STEPS}`);
+  return (await withSteps(db, [stored.summary], false))[0]!;
+}
+
+export function postedProbe(request: RouteRequest, config: Config): Run | undefined {
+  const { steps, task_id, attributes, agent } = request;
+  if (!steps) return undefined;
+  const events = eventsOfRun({ run_id: 'probe', task_id, attributes, agent, steps });
+  return assembleRuns(createPreparer(config)(events))[0];
+}
+
+/** The run that a request offers as its probe, if it offers one. */
+export async function probeOf(
+  { db, config }: { db: Database; config: Config },
+  request: RouteRequest,
+): Promise<Run | undefined> {
+  return request.run_id === undefined ? postedProbe(request, config) : storedProbe(db, request.run_id);
+}
