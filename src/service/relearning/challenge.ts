@@ -2,8 +2,9 @@ import { type Scorecard, scoreModel } from '../../analysis/evaluate/scorecard.ts
 import type { Judging } from '../../config/judging.ts';
 import type { SignedRun } from '../../domain/run.ts';
 import { learn, usableRuns } from '../../learn/learn.ts';
-import { decodeModel, encodeModel, type LearnedModel, type ModelFile } from '../../learn/model-file.ts';
+import { encodeModel, type LearnedModel, type ModelFile } from '../../learn/model-file.ts';
 import { cueOf } from '../../models/features/cue.ts';
+import { modelOf } from '../../models/fitted.ts';
 import { isLabelled } from '../../models/landscape/landscape.ts';
 import { sample, seededRandom } from '../../stats/random.ts';
 
@@ -13,15 +14,35 @@ const HELD_OUT_SHARE = 0.2;
 /** Fewer outcomes than these teach no risk, and test none. */
 const LEAST_OUTCOMES = { learned: 30, held_out: 5 };
 
-/** Each measure's sign of improvement, and the loss that is put down to chance. */
-const MEASURES = {
-  next_atom: { sign: 1, noise: 0.01 },
-  fingerprint: { sign: 1, noise: 0.01 },
-  risk_brier: { sign: -1, noise: 0.005 },
-} as const;
+interface Part {
+  readonly name: string;
+  /** 1 if a higher figure is better. */
+  readonly sign: 1 | -1;
+  /** The loss that is put down to chance. */
+  readonly noise: number;
+  of(file: ModelFile): Partial<ModelFile>;
+}
+
+/** The parts of a model, by the measure that judges each. None depends on another. */
+const PARTS: Record<Exclude<keyof Scorecard, 'runs'>, Part> = {
+  next_atom: { name: 'forecast', sign: 1, noise: 0.01, of: ({ forecast }) => ({ forecast }) },
+  fingerprint: { name: 'fingerprints', sign: 1, noise: 0.01, of: ({ fingerprint }) => ({ fingerprint }) },
+  risk_brier: {
+    name: 'risk',
+    sign: -1,
+    noise: 0.005,
+    of: ({ risk, landscapes, backtest, seen_backtest, starter, starter_risk = starter }) => ({
+      risk,
+      landscapes,
+      backtest,
+      seen_backtest,
+      starter_risk,
+    }),
+  },
+};
 
 export interface Measure {
-  readonly measure: keyof typeof MEASURES;
+  readonly measure: keyof typeof PARTS;
   readonly runs: number;
   readonly current: number | null;
   readonly candidate: number | null;
@@ -29,13 +50,10 @@ export interface Measure {
 }
 
 export interface Challenge {
-  readonly id: string;
-  readonly bytes: Uint8Array;
-  readonly learned_runs: number;
-  readonly held_out_runs: number;
+  /** The model to switch to. Absent if no part of the new one could be taken. */
+  readonly bytes?: Uint8Array;
   readonly measures: readonly Measure[];
-  /** It has the current model's risk and landscapes, since its own were unproven or worse. */
-  readonly borrows_risk: boolean;
+  readonly reason: string;
 }
 
 /** Some of the runs that the current model never saw, with and without outcomes. */
@@ -50,14 +68,9 @@ function holdOut(runs: readonly SignedRun[], current: ModelFile): SignedRun[] {
   });
 }
 
-function withRiskOf(current: ModelFile, learned: ModelFile): ModelFile {
-  const { risk, landscapes, backtest, seen_backtest, starter, starter_risk } = current;
-  return { ...learned, risk, landscapes, backtest, seen_backtest, starter_risk: starter || starter_risk };
-}
-
 function compare(current: Scorecard, candidate: Scorecard, heldOut: readonly SignedRun[]): Measure[] {
-  return (Object.keys(MEASURES) as Measure['measure'][]).map((measure) => {
-    const { sign, noise } = MEASURES[measure];
+  return (Object.keys(PARTS) as Measure['measure'][]).map((measure) => {
+    const { sign, noise } = PARTS[measure];
     const [before, after] = [current[measure].value, candidate[measure].value];
     return {
       measure,
@@ -71,7 +84,8 @@ function compare(current: Scorecard, candidate: Scorecard, heldOut: readonly Sig
 
 /**
  * Learns a model from the runs, and holds it against the current one on some that neither has learned
- * from. Nothing, if there are too few of those.
+ * from. Where it is worse or unproven it takes over the current one's part, so that a user with few
+ * outcomes still gains fingerprints. Nothing, if too few runs can be held out.
  */
 export function challenge(
   current: LearnedModel,
@@ -82,28 +96,33 @@ export function challenge(
   const heldOut = holdOut(runs, current.file);
   if (heldOut.length < LEAST_HELD_OUT) return undefined;
   const held = new Set(heldOut);
-  const taught = runs.filter((run) => !held.has(run));
-  const learned = learn(taught, { judging });
-  const standing = scoreModel(current, heldOut, judging);
+  const learned = learn(
+    runs.filter((run) => !held.has(run)),
+    { judging },
+  );
+  const candidate = modelOf(learned, learned, 'candidate');
+  const measures = compare(
+    scoreModel(current, heldOut, judging),
+    scoreModel(candidate, heldOut, judging),
+    heldOut,
+  );
 
-  function tryFile(file: ModelFile, borrows_risk: boolean): Challenge {
-    const bytes = encodeModel(file);
-    const model = decodeModel(bytes, 'the relearned model');
-    const measures = compare(standing, scoreModel(model, heldOut, judging), heldOut);
-    return {
-      id: model.id,
-      bytes,
-      learned_runs: taught.length,
-      held_out_runs: heldOut.length,
-      measures,
-      borrows_risk,
-    };
-  }
+  const isUnproven = ({ measure, runs: tested }: Measure): boolean =>
+    measure === 'risk_brier' &&
+    (learned.learned_from.labelled < LEAST_OUTCOMES.learned || tested < LEAST_OUTCOMES.held_out);
+  const kept = measures.filter((measure) => measure.worse || isUnproven(measure));
+  const subject = `A model learned from ${learned.learned_from.runs} runs`;
+  const test = `on ${heldOut.length} runs held out from it and from the current one`;
+  if (kept.length === measures.length)
+    return { measures, reason: `${subject} was worse or unproven in every part ${test}.` };
 
-  const canProveRisk =
-    learned.learned_from.labelled >= LEAST_OUTCOMES.learned &&
-    heldOut.filter(isLabelled).length >= LEAST_OUTCOMES.held_out;
-  const whole = canProveRisk ? tryFile(learned, false) : undefined;
-  if (whole && !whole.measures.some(({ measure, worse }) => worse && measure === 'risk_brier')) return whole;
-  return tryFile(withRiskOf(current.file, learned), true);
+  const parts = kept.map(({ measure }) => PARTS[measure]);
+  const keeping = `It keeps the current ${parts.map(({ name }) => name).join(' and ')}, for want of better.`;
+  return {
+    bytes: encodeModel(Object.assign({}, learned, ...parts.map((part) => part.of(current.file)))),
+    measures: measures.map((one) =>
+      kept.includes(one) ? { ...one, candidate: one.current, worse: false } : one,
+    ),
+    reason: `${subject} was no worse ${test}.${parts.length > 0 ? ` ${keeping}` : ''}`,
+  };
 }

@@ -14,7 +14,7 @@ export interface Relearning {
   readonly finished: number;
   readonly result: RelearningResult;
   readonly reason: string;
-  /** The id of the model that was tried. */
+  /** The id of the model that was adopted. */
   readonly candidate?: string;
   readonly measures: readonly Measure[];
   /** What the store held then. Absent if it was never read. */

@@ -113,24 +113,12 @@ export class Relearner {
     if (attempt.kind === 'no_news') return undefined;
     if (attempt.kind === 'too_few') return { ...skipped(attempt.reason), held: attempt.held };
 
-    const { id, bytes, measures, learned_runs, held_out_runs, borrows_risk } = attempt.challenge;
-    const tried = { candidate: id, measures, held: attempt.held };
-    const subject = `A model learned from ${learned_runs} runs`;
-    const test = `on ${held_out_runs} runs held out from both`;
-    const worse = measures.filter((measure) => measure.worse).map(({ measure }) => measure);
-    if (worse.length > 0)
-      return {
-        ...tried,
-        result: 'rejected',
-        reason: `${subject} was worse in ${worse.join(' and ')} ${test}.`,
-      };
-
-    await models.add(bytes, 'learned', 'the relearned model');
+    const { bytes, measures, reason } = attempt.challenge;
+    const tried = { measures, reason, held: attempt.held };
+    if (!bytes) return { ...tried, result: 'rejected' };
+    const { id } = await models.add(bytes, 'learned', 'the relearned model');
     if (!(await models.succeed(choice, id))) return skipped('Another model was chosen in the meantime.');
     await pruneModels(db, config.learning.keep_versions, [...attempt.in_use, model_id, id]);
-    const risk = borrows_risk
-      ? ' It keeps the earlier risk and landscapes, since no better ones were proven.'
-      : '';
-    return { ...tried, result: 'adopted', reason: `${subject} was no worse ${test}.${risk}` };
+    return { ...tried, result: 'adopted', candidate: id };
   }
 }
