@@ -13,13 +13,15 @@ import type { TaskKind } from '../../models/risk/risk.ts';
 import type { Split } from '../../stats/folds.ts';
 import { sampleTasks } from '../../stats/sample-runs.ts';
 import { caveatsOf } from './caveats.ts';
+import { type DriftFigures, measureDrift } from './drift.ts';
 import { type FingerprintFigures, measureFingerprint } from './fingerprint.ts';
 import { type ForecastFigures, measureForecast } from './forecast.ts';
 import { measureRisk, type RiskFigures } from './risk.ts';
+import { measureRouting, type RoutingFigures } from './routing/figures.ts';
 import { measureStopping, type Stopping } from './stopping.ts';
 import { measureStrangers, type StrangerFigures } from './strangers.ts';
 
-export const PARTS = ['fingerprint', 'strangers', 'forecast', 'risk', 'rules'] as const;
+export const PARTS = ['fingerprint', 'strangers', 'forecast', 'risk', 'rules', 'routing', 'drift'] as const;
 type Part = (typeof PARTS)[number];
 
 const MOST_STEPS = 400_000;
@@ -54,6 +56,8 @@ export interface Evaluation extends Census {
   readonly new_tasks?: OutcomeFigures;
   readonly seen_tasks?: OutcomeFigures;
   readonly as_is?: OutcomeFigures;
+  readonly routing?: RoutingFigures | null;
+  readonly drift?: DriftFigures;
 }
 
 /** Runs judged by a model that never saw them, and the splits on which baselines are held to the same. */
@@ -68,7 +72,7 @@ function crossValidate(runs: readonly SignedRun[], kind: TaskKind, plan: Plan): 
   const fit = (train: readonly SignedRun[], fold: number): Fitted => {
     plan.progress(`Fold ${fold + 1} of ${splits.length}, ${kind.replace('_', ' ')}`);
     return {
-      ...fitForRules(needsOutcomes(plan) ? train : [], kind),
+      ...fitForRules(needsOutcomes(plan) || wants('routing') ? train : [], kind),
       fingerprint: wants('fingerprint') ? fitFingerprint(train) : null,
       forecast: wants('forecast') ? fitForecast(train) : null,
     };
@@ -109,12 +113,16 @@ function measureGiven(model: Model, runs: readonly SignedRun[], plan: Plan): Par
 
 function measureLearned(runs: readonly SignedRun[], plan: Plan): Partial<Evaluation> {
   const onNew = crossValidate(runs, 'new_tasks', plan);
+  const risks = new Map(onNew.trials.map((trial) => [trial.run, trial.risks]));
+  const risksOf = (run: SignedRun): readonly number[] => risks.get(run) ?? [];
   const onSeen = crossValidate(needsOutcomes(plan) ? runs : [], 'seen_tasks', plan);
   return {
     ...measureBehaviour(onNew, plan),
     ...(plan.parts.includes('strangers') && { strangers: measureStrangers(runs, plan.progress) }),
     new_tasks: measureOutcomes(onNew, plan),
     seen_tasks: measureOutcomes(onSeen, plan),
+    ...(plan.parts.includes('routing') && { routing: measureRouting(runs, { ...plan, risksOf }) }),
+    ...(plan.parts.includes('drift') && { drift: measureDrift(runs, plan.judging.rules.drift, plan.seed) }),
   };
 }
 

@@ -2,6 +2,7 @@ import { z } from 'zod';
 import { several } from '../../domain/filter.ts';
 import type { Report } from '../report.ts';
 import { type Evaluation, evaluate, PARTS } from './evaluate.ts';
+import { routingSvg } from './routing/svg.ts';
 import { sectionsOf } from './sections.ts';
 
 const options = z.object({
@@ -22,4 +23,5 @@ export const report: Report<typeof options, Evaluation> = {
     return evaluate(runs, { parts: part, folds, seed, given, judging: config, progress });
   },
   sections: sectionsOf,
+  svg: ({ routing }) => routingSvg(routing),
 };

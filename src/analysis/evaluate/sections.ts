@@ -1,8 +1,10 @@
 import type { Section } from '../report.ts';
+import { driftSections } from './drift.ts';
 import type { Evaluation, OutcomeFigures } from './evaluate.ts';
 import { fingerprintSection } from './fingerprint.ts';
 import { forecastSection } from './forecast.ts';
 import { riskSections } from './risk.ts';
+import { routingSections } from './routing/sections.ts';
 import { recordsTable } from './rules.ts';
 import { stoppingSections } from './stopping.ts';
 import { strangersSection } from './strangers.ts';
@@ -17,7 +19,7 @@ function outcomeSections(figures: OutcomeFigures | undefined, scope: string): Se
 }
 
 export function sectionsOf(result: Evaluation): Section[] {
-  const { fingerprint, strangers, forecast } = result;
+  const { fingerprint, strangers, forecast, routing, drift } = result;
   const method =
     result.model === null
       ? `Cross-validated in ${result.folds} folds: every run is judged by models that did not learn from it.`
@@ -35,5 +37,7 @@ export function sectionsOf(result: Evaluation): Section[] {
     ...outcomeSections(result.new_tasks, 'on new tasks'),
     ...outcomeSections(result.seen_tasks, 'on tasks seen before'),
     ...outcomeSections(result.as_is, 'on these runs'),
+    ...(routing === undefined ? [] : routingSections(routing)),
+    ...(drift ? driftSections(drift) : []),
   ];
 }

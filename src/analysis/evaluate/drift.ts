@@ -1,0 +1,134 @@
+import type { SignedRun } from '../../domain/run.ts';
+import { compileDriftRule, type DriftSettings } from '../../models/drift/settings.ts';
+import { inOrderOfTime, type Sketch, sketchOf } from '../../models/drift/sketch.ts';
+import { observe, type Sensitivity, startWatch } from '../../models/drift/watch.ts';
+import { groupBy } from '../../stats/group.ts';
+import { share } from '../../stats/mean.ts';
+import { median } from '../../stats/quantile.ts';
+import { type Random, sample, seededRandom, shuffled } from '../../stats/random.ts';
+import { figure } from '../../stats/round.ts';
+import type { Section } from '../report.ts';
+import { fields, table } from '../table.ts';
+
+const MOST_AGENTS = 12;
+const MOST_RUNS = 400;
+/** About this many runs are watched for each figure of false alerts, in as many orders as that takes. */
+const RUNS_WATCHED = 2000;
+const SWAPS = 10;
+const PROMPT = 20;
+const LEAST_WATCHED = 10;
+
+type Order = (runs: readonly Sketch[], random: Random) => Sketch[];
+
+/** All of one repository's runs, then all of the next's. */
+export const byRepository: Order = (runs, random) =>
+  shuffled([...groupBy(shuffled(runs, random), (run) => run.repository).values()], random).flat();
+
+export interface Alarms {
+  /** Runs that came after the floor was set. */
+  readonly watched: number;
+  readonly alerts: number;
+}
+
+export interface DriftFigures {
+  /** Each agent's own runs, in many orders. Every alert is a false one. */
+  readonly unchanged: readonly { agent: string; shuffled: Alarms; by_repository: Alarms }[];
+  /** Another agent's runs follow a floor of half the agent's own. */
+  readonly swapped: readonly { agent: string; to: string; noticed: number; median_runs: number | null }[];
+}
+
+export function falseAlarms(
+  runs: readonly Sketch[],
+  order: Order,
+  orders: number,
+  sensitivity: Sensitivity,
+  random: Random,
+): Alarms {
+  const alarms = { watched: 0, alerts: 0 };
+  for (let turn = 0; turn < orders; turn++) {
+    const watch = startWatch('');
+    for (const run of order(runs, random)) {
+      if (watch.floor.length >= sensitivity.floor_runs) alarms.watched++;
+      if (observe(watch, run, sensitivity)) alarms.alerts++;
+    }
+  }
+  return alarms;
+}
+
+/** How many of the later runs it takes to raise an alert. Infinity if they never do. */
+export function delayOf(
+  floor: readonly Sketch[],
+  later: readonly Sketch[],
+  sensitivity: Sensitivity,
+): number {
+  const watch = startWatch('', floor);
+  return later.findIndex((run) => observe(watch, run, sensitivity)) + 1 || Infinity;
+}
+
+export function measureDrift(runs: readonly SignedRun[], base: DriftSettings, seed: number): DriftFigures {
+  const rule = compileDriftRule(base);
+  const random = seededRandom(seed);
+  const agents = [...groupBy(inOrderOfTime(runs), (run) => run.agent)]
+    .map(([agent, own]) => {
+      const settings = rule.settingsFor({ agent, attributes: {} });
+      const sketches = own
+        .slice(-MOST_RUNS)
+        .map((run) => sketchOf(run, rule.stripUnder(settings, run.steps)));
+      return { agent, settings, sketches };
+    })
+    .filter(({ sketches, settings }) => sketches.length >= settings.floor_runs + LEAST_WATCHED)
+    .sort((a, b) => b.sketches.length - a.sketches.length)
+    .slice(0, MOST_AGENTS)
+    .sort((a, b) => (a.agent < b.agent ? -1 : 1));
+
+  const unchanged = agents.map(({ agent, settings, sketches }) => {
+    const alarms = (order: Order): Alarms =>
+      falseAlarms(sketches, order, Math.ceil(RUNS_WATCHED / sketches.length), settings, random);
+    return { agent, shuffled: alarms(shuffled), by_repository: alarms(byRepository) };
+  });
+  const swapped = agents.flatMap(({ agent, settings, sketches }) =>
+    agents
+      .filter((other) => other.agent !== agent)
+      .map((other) => {
+        const delays = Array.from({ length: SWAPS }, () => {
+          const floor = sample(sketches, Math.max(settings.floor_runs, sketches.length / 2), random);
+          return delayOf(floor, sample(other.sketches, PROMPT, random), settings);
+        });
+        return {
+          agent,
+          to: other.agent,
+          noticed: share(delays, Number.isFinite),
+          median_runs: figure(median(delays)),
+        };
+      }),
+  );
+  return { unchanged, swapped };
+}
+
+export function driftSections({ unchanged, swapped }: DriftFigures): Section[] {
+  if (unchanged.length === 0)
+    return [{ title: 'Drift', notes: ['No agent has enough runs to set a floor and test it.'] }];
+  const hardest = [...groupBy(swapped, ({ agent }) => agent).values()].map(
+    (own) => own.toSorted((a, b) => a.noticed - b.noticed || b.median_runs! - a.median_runs!)[0]!,
+  );
+  return [
+    table(
+      'Drift: false alerts on unchanged runs',
+      unchanged,
+      {
+        ...fields('agent'),
+        'shuffled runs': (row) => row.shuffled.watched,
+        alerts: (row) => row.shuffled.alerts,
+        'runs by repository': (row) => row.by_repository.watched,
+        'their alerts': (row) => row.by_repository.alerts,
+      },
+      ["Each agent's runs are watched in many orders. The runs that set the floor are not counted."],
+    ),
+    table(
+      'Drift: the swap of agents that is hardest to notice',
+      hardest,
+      fields('agent', 'to', 'noticed', 'median_runs'),
+      [`"noticed" is the share of ${SWAPS} trials that alerted within ${PROMPT} runs, by procedures alone.`],
+    ),
+  ];
+}
