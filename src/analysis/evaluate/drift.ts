@@ -24,6 +24,12 @@ type Order = (runs: readonly Sketch[], random: Random) => Sketch[];
 export const byRepository: Order = (runs, random) =>
   shuffled([...groupBy(shuffled(runs, random), (run) => run.repository).values()], random).flat();
 
+export interface Subject {
+  readonly agent: string;
+  readonly sketches: readonly Sketch[];
+  readonly settings: Sensitivity;
+}
+
 export interface Alarms {
   /** Runs that came after the floor was set. */
   readonly watched: number;
@@ -38,31 +44,26 @@ export interface DriftFigures {
 }
 
 export function falseAlarms(
-  runs: readonly Sketch[],
+  { agent, sketches, settings }: Subject,
   order: Order,
   orders: number,
-  sensitivity: Sensitivity,
   random: Random,
 ): Alarms {
   const alarms = { watched: 0, alerts: 0 };
   for (let turn = 0; turn < orders; turn++) {
-    const watch = startWatch('');
-    for (const run of order(runs, random)) {
-      if (watch.floor.length >= sensitivity.floor_runs) alarms.watched++;
-      if (observe(watch, run, sensitivity)) alarms.alerts++;
+    const watch = startWatch(agent);
+    for (const run of order(sketches, random)) {
+      if (watch.floor.length >= settings.floor_runs) alarms.watched++;
+      if (observe(watch, run, settings)) alarms.alerts++;
     }
   }
   return alarms;
 }
 
-/** How many of the later runs it takes to raise an alert. Infinity if they never do. */
-export function delayOf(
-  floor: readonly Sketch[],
-  later: readonly Sketch[],
-  sensitivity: Sensitivity,
-): number {
-  const watch = startWatch('', floor);
-  return later.findIndex((run) => observe(watch, run, sensitivity)) + 1 || Infinity;
+/** How many later runs it takes to raise an alert, after a floor of the subject's. Infinity if none does. */
+export function delayOf({ agent, sketches, settings }: Subject, later: readonly Sketch[]): number {
+  const watch = startWatch(agent, sketches);
+  return later.findIndex((run) => observe(watch, run, settings)) + 1 || Infinity;
 }
 
 export function measureDrift(runs: readonly SignedRun[], base: DriftSettings, seed: number): DriftFigures {
@@ -81,10 +82,10 @@ export function measureDrift(runs: readonly SignedRun[], base: DriftSettings, se
     .slice(0, MOST_AGENTS)
     .sort((a, b) => (a.agent < b.agent ? -1 : 1));
 
-  const unchanged = agents.map(({ agent, settings, sketches }) => {
-    const alarms = (order: Order): Alarms =>
-      falseAlarms(sketches, order, Math.ceil(RUNS_WATCHED / sketches.length), settings, random);
-    return { agent, shuffled: alarms(shuffled), by_repository: alarms(byRepository) };
+  const unchanged = agents.map((subject) => {
+    const orders = Math.ceil(RUNS_WATCHED / subject.sketches.length);
+    const alarms = (order: Order): Alarms => falseAlarms(subject, order, orders, random);
+    return { agent: subject.agent, shuffled: alarms(shuffled), by_repository: alarms(byRepository) };
   });
   const swapped = agents.flatMap(({ agent, settings, sketches }) =>
     agents
@@ -92,7 +93,7 @@ export function measureDrift(runs: readonly SignedRun[], base: DriftSettings, se
       .map((other) => {
         const delays = Array.from({ length: SWAPS }, () => {
           const floor = sample(sketches, Math.max(settings.floor_runs, sketches.length / 2), random);
-          return delayOf(floor, sample(other.sketches, PROMPT, random), settings);
+          return delayOf({ agent, settings, sketches: floor }, sample(other.sketches, PROMPT, random));
         });
         return {
           agent,

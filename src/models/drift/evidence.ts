@@ -1,5 +1,6 @@
 import { UNKNOWN_AGENT } from '../../domain/run.ts';
-import { share } from '../../stats/mean.ts';
+import { tally } from '../../stats/group.ts';
+import { mean, share, sum } from '../../stats/mean.ts';
 import { wilsonInterval } from '../../stats/wilson.ts';
 import { departureOf, unfamiliarity } from './departure.ts';
 import type { Sketch } from './sketch.ts';
@@ -7,7 +8,7 @@ import type { Sketch } from './sketch.ts';
 /** One odd run proves little, and clears little. */
 const DEPARTURE = { least: -1.5, most: 2 };
 /** In standard deviations: what a stretch of runs in one repository may differ by, and more if it is new. */
-const ALLOWANCE = { known: 0.3, unfamiliar: 1.8 };
+const ALLOWANCE = { known: 0.3, unfamiliar: 1.3, narrow: 1.6 };
 /** How often a run is taken for another agent's: at least when nothing has changed, and after a change. */
 const MISTAKEN = { least: 0.2, unfamiliar: 0.4, changed: 0.85 };
 const LEAST_FINGERPRINTED = 10;
@@ -23,15 +24,22 @@ export interface Comparison {
 /** What a run adds to one test: the log of a likelihood ratio, changed over unchanged. */
 export type Test = (comparison: Comparison) => number;
 
-/** The run's repository can explain a change only as far as the scouts share it. */
+/** The share of the latest runs that followed one of their own repository. Mixed ones cancel out. */
 function togetherness({ run, scouts }: Comparison): number {
-  return share(scouts, (scout) => scout.repository === run.repository);
+  return mean(scouts.map((scout, i) => Number(scout.repository === (scouts[i + 1] ?? run).repository)));
+}
+
+/** The chance that two of the floor's runs share a repository. A narrow floor says little of others. */
+function narrowness(floor: readonly Sketch[]): number {
+  const counts = tally(floor.map(({ repository }) => repository));
+  return sum([...counts.values()].map((count) => (count / floor.length) ** 2));
 }
 
 /** A shift of one standard deviation past the allowance, against none. */
 const procedures: Test = (comparison) => {
   const { run, scouts, floor } = comparison;
-  const allowance = ALLOWANCE.known + ALLOWANCE.unfamiliar * unfamiliarity(floor, run);
+  const ifNew = ALLOWANCE.unfamiliar + ALLOWANCE.narrow * narrowness(floor);
+  const allowance = ALLOWANCE.known + ifNew * unfamiliarity(floor, run);
   const excess = departureOf(run, scouts, floor) - allowance * togetherness(comparison);
   return Math.min(DEPARTURE.most, Math.max(DEPARTURE.least, excess)) - 0.5;
 };
