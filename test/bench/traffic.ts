@@ -3,6 +3,8 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { exportTo, requestsOf } from '../cluster/real-load.ts';
 
 const EXPORTERS = 4;
+/** A service that falls behind shows as delay, not as thousands of connections. */
+const MOST_IN_FLIGHT = 200;
 let rounds = 0;
 
 /** Copies of the corpus's runs, from the `first` on, under ids that no service has seen. */
@@ -40,6 +42,7 @@ export async function pace(url, requests, rate) {
   for (const request of requests) {
     if (time > performance.now()) await sleep(time - performance.now());
     for (const step of request.steps) due.set(step.join(), time);
+    await exports.at(-MOST_IN_FLIGHT);
     exports.push(exportTo(url, request));
     time += (1000 * request.steps.length) / rate;
   }
