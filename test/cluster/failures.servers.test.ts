@@ -2,6 +2,7 @@ import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import { expect, onTestFinished, test } from 'vitest';
+import { starterModelPath } from '../../src/learn/model-file.ts';
 import { groupBy } from '../../src/stats/group.ts';
 import { readEntries } from '../../src/store/segments.ts';
 import { openStore } from '../../src/store/store.ts';
@@ -15,13 +16,16 @@ import { exportTo, realRuns, requestsOf, stepsIn } from './real-load.ts';
 const STEPS = 100_000;
 const EXPORTERS = 4;
 const MINUTE = 60_000;
+/** Otherwise the cluster would learn a new model from these runs as it goes. */
+const PINNED = ['--model', starterModelPath()];
+const PATIENCE = { timeout: 20 * MINUTE };
 
 const until = (read) => expect.poll(read, { timeout: 5 * MINUTE, interval: 250 });
 
 async function replayOffline(runs) {
   const file = join(scratch(), 'runs.jsonl');
   writeFileSync(file, runs.map((run) => JSON.stringify(run)).join('\n'));
-  const { stdout, stderr, code } = await trapline(['replay', file, '--json']);
+  const { stdout, stderr, code } = await trapline(['replay', file, '--json', ...PINNED]);
   expect(code, stderr).toBe(0);
   const lines = stdout.trim().split('\n');
   return lines.map((line) => JSON.parse(line));
@@ -54,9 +58,7 @@ function createTraffic(runs, gateways, stretches) {
   return traffic;
 }
 
-test('100,000 steps come through failures as offline replay judges them', {
-  timeout: 20 * MINUTE,
-}, async () => {
+test('100,000 steps come through failures as offline replay judges them', PATIENCE, async () => {
   const broker = await startKafka();
   onTestFinished(broker.stop);
   const postgres = await startPostgres();
@@ -69,7 +71,7 @@ test('100,000 steps come through failures as offline replay judges them', {
     webhooks: [{ url: receiver.url, min_severity: 'info' }],
   });
   const roles = ['gateway', 'gateway', 'worker', 'worker', 'worker'];
-  const nodes = await Promise.all(roles.map((role) => cluster.join(role)));
+  const nodes = await Promise.all(roles.map((role) => cluster.join(role, ...PINNED)));
   const [first, second, killed, frozen, steady] = nodes;
   const runs = await realRuns(STEPS);
   const traffic = createTraffic(runs, [first, second], 7);
@@ -89,7 +91,7 @@ test('100,000 steps come through failures as offline replay judges them', {
   await traffic.acrossFault(() => frozen.child.kill('SIGCONT'));
   await until(cluster.workersInGroup).toBe(2);
 
-  await traffic.acrossFault(async () => nodes.push(await cluster.join('worker')));
+  await traffic.acrossFault(async () => nodes.push(await cluster.join('worker', ...PINNED)));
   await until(cluster.workersInGroup).toBe(3);
   const joiner = nodes.at(-1);
 

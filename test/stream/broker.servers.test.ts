@@ -97,3 +97,16 @@ test('a topic that is deleted is made again, and read from its start', async () 
   await eventually(() => expect(ledger.ids('new')).toEqual(['new-0']));
   expect(site.logged.join()).toMatch(/no longer has offset 20/);
 });
+
+test('offsets in one Kafka cluster say nothing of another', async () => {
+  const ledger = createLedger();
+  const old = kafkaSite({ kafka: { partitions: 1 } });
+  const replacement = kafkaSite({ brokers: broker.brokers, kafka: old.input.kafka });
+  for (const [at, site] of [old, replacement].entries()) {
+    const stream = await site.open();
+    await stream.publish(calls('run', 1, at));
+    await stream.consume(ledger);
+    await eventually(() => expect(ledger.ids()).toContain(`run-${at}`));
+    await stream.close();
+  }
+});
