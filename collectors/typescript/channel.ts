@@ -1,6 +1,5 @@
 import { ROOT_CONTEXT, type Attributes as SpanAttributes, type Tracer } from '@opentelemetry/api';
-import { resourceFromAttributes } from '@opentelemetry/resources';
-import { AlwaysOnSampler, BasicTracerProvider } from '@opentelemetry/sdk-trace-base';
+import { resources, tracing } from '@opentelemetry/sdk-node';
 import { Outbox } from './outbox.ts';
 import { type ServiceAddress, send, within } from './service.ts';
 import { SCOPE } from './spans.ts';
@@ -40,9 +39,9 @@ export class Channel {
     this.#service = service;
     this.#onError = onError;
     this.#outbox = new Outbox(service, (error) => this.#complain(error));
-    this.#tracer = new BasicTracerProvider({
-      resource: resourceFromAttributes({ 'service.name': 'trapline-collector' }),
-      sampler: new AlwaysOnSampler(),
+    this.#tracer = new tracing.BasicTracerProvider({
+      resource: resources.resourceFromAttributes({ 'service.name': 'trapline-collector' }),
+      sampler: new tracing.AlwaysOnSampler(),
       spanLimits: { attributeCountLimit: Infinity, attributeValueLengthLimit: Infinity },
       spanProcessors: [this.#outbox],
     }).getTracer(SCOPE);

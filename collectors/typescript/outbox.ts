@@ -1,6 +1,8 @@
 import { ProtobufTraceSerializer } from '@opentelemetry/otlp-transformer';
-import type { ReadableSpan as Span, SpanProcessor } from '@opentelemetry/sdk-trace-base';
+import type { tracing } from '@opentelemetry/sdk-node';
 import { type ServiceAddress, ServiceError, send, within } from './service.ts';
+
+type Span = tracing.ReadableSpan;
 
 const BATCH_CHARACTERS = 1_000_000;
 const QUEUE_CHARACTERS = 32_000_000;
@@ -20,7 +22,7 @@ const mayPassLater = (error: unknown): boolean =>
  * Sends spans as they end, in order, and keeps them while the service is away. The SDK's batch processor
  * and exporter would drop them after some seconds, and hold the process open until then.
  */
-export class Outbox implements SpanProcessor {
+export class Outbox implements tracing.SpanProcessor {
   readonly #service: ServiceAddress;
   readonly #onError: (error: unknown) => void;
   readonly #queue: Span[] = [];
