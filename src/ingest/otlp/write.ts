@@ -78,7 +78,8 @@ export function spansOfRun(record: RunRecord, start: number = Date.now()): Outgo
   const span = (position: number, name: string, time: number, values: Values): OutgoingSpan => ({
     resource,
     trace_id,
-    span_id: (position + 1).toString(16).padStart(16, '0'),
+    // Some backends drop a span whose id they have seen in any other trace.
+    span_id: trace_id.slice(0, 10) + position.toString(16).padStart(6, '0'),
     name,
     time,
     attributes: { 'gen_ai.conversation.id': run_id, 'gen_ai.agent.name': agent, ...values },
