@@ -5,3 +5,4 @@ import { chmodSync, rmSync } from 'node:fs';
 rmSync('dist', { recursive: true, force: true });
 execSync('npx tsc --noCheck', { stdio: 'inherit' });
 chmodSync('dist/src/cli/main.js', 0o755);
+await import('./bundle-console.mjs');

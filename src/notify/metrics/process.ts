@@ -1,3 +1,4 @@
+import { performance } from 'node:perf_hooks';
 import { Counter, Gauge, type Registry } from 'prom-client';
 
 /** prom-client's default metrics would do, but they wake an idle process a hundred times a second. */

@@ -1,5 +1,6 @@
 import type { Config } from '../../config/config.ts';
 import { VERSION } from '../../service/version.ts';
+import { listModels } from '../../store/models.ts';
 import type { StoredRemark } from '../../store/remarks.ts';
 import type { AgentTally } from '../../store/runs.ts';
 import { type Route, route } from './route.ts';
@@ -9,6 +10,8 @@ export interface Status {
   readonly content: Config['content'];
   readonly recovery: Config['recovery']['mode'];
   readonly model: { readonly id: string; readonly starter: boolean; readonly pinned: boolean };
+  /** Models whose risk and traps are the starter's, and so not yet checked on this installation's runs. */
+  readonly unchecked_models: readonly string[];
   readonly webhooks: readonly string[];
   readonly agents: readonly AgentTally[];
   readonly remarks: readonly StoredRemark[];
@@ -21,12 +24,16 @@ export const statusRoutes: Route[] = [
     summary: 'What has arrived: runs by agent, and what became of telemetry',
     rights: ['read'],
     async handle({ service }): Promise<Status> {
-      const { id, starter } = await service.models.current();
+      const { id, starter, file } = await service.models.current();
+      const starters = (await listModels(service.db)).filter(({ origin }) => origin === 'starter');
       return {
         version: VERSION,
         content: service.config.content,
         recovery: service.config.recovery.mode,
         model: { id, starter, pinned: (await service.models.choice())?.pinned ?? false },
+        unchecked_models: [
+          ...new Set([...starters.map((model) => model.id), ...((file.starter_risk ?? starter) ? [id] : [])]),
+        ],
         webhooks: service.webhooks.names,
         agents: await service.lookups.find('agents', undefined),
         remarks: await service.remarks.list(),

@@ -1,0 +1,16 @@
+import { signal } from '@preact/signals';
+
+/** Kept for the whole browser, so that a link from a webhook opens without asking again. */
+const KEY = 'trapline.token';
+
+export const token = signal(localStorage.getItem(KEY));
+
+/** The service wants a token that it has not been given. */
+export const locked = signal(false);
+
+export function keepToken(given: string | null): void {
+  if (given === null) localStorage.removeItem(KEY);
+  else localStorage.setItem(KEY, given);
+  token.value = given;
+  locked.value = given === null;
+}

@@ -1,0 +1,69 @@
+import type { VNode } from 'preact';
+import { useEffect, useErrorBoundary, useLayoutEffect, useRef } from 'preact/hooks';
+import type { Status } from '../server/api/status.ts';
+import { useBell, useRinging } from './api/bell.ts';
+import { request } from './api/request.ts';
+import { useResource } from './api/resource.ts';
+import { status } from './api/status.ts';
+import { locked } from './api/token.ts';
+import { useKeys } from './keys.ts';
+import { Navigation } from './navigation.tsx';
+import { Empty, Page } from './parts/layout.tsx';
+import { Trouble } from './parts/notices.tsx';
+import { linkTo, place } from './place.ts';
+import { SignIn } from './sign-in.tsx';
+import { VIEWS } from './views/views.ts';
+
+const STATUS_EVERY_MS = 3000;
+
+const VIEW_KEYS = Object.fromEntries(
+  VIEWS.map(({ name }, at) => [at + 1, () => location.assign(linkTo(name))]),
+);
+
+function CurrentView(): VNode {
+  const { view, id } = place.value;
+  const [error] = useErrorBoundary();
+  if (error) return <Trouble>This view could not be drawn: {String(error)}</Trouble>;
+  const { View, Item } = VIEWS.find(({ name }) => name === view) ?? {};
+  if (Item && id !== undefined) return <Item id={id} />;
+  if (View) return <View />;
+  return (
+    <Page title="Not found">
+      <Empty title="There is no such view">
+        Check the address, or go to <a href="#/">the runs</a>.
+      </Empty>
+    </Page>
+  );
+}
+
+/** Starts the service's report thread while the reader looks around. */
+function warmReports(): void {
+  request('reports/friction?latest=1').catch(() => {});
+}
+
+function Shell(): VNode {
+  const { data } = useResource<Status>('status', useRinging(useBell(), STATUS_EVERY_MS));
+  const address = linkTo(place.value.view, place.value.id);
+  const main = useRef<HTMLElement>(null);
+  useLayoutEffect(() => {
+    status.value = data;
+  }, [data]);
+  useLayoutEffect(() => {
+    main.current!.focus({ preventScroll: true });
+    scrollTo(0, 0);
+  }, [address]);
+  useEffect(warmReports, []);
+  useKeys(VIEW_KEYS);
+  return (
+    <div class="shell">
+      <Navigation />
+      <main ref={main} tabIndex={-1}>
+        <CurrentView key={address} />
+      </main>
+    </div>
+  );
+}
+
+export function App(): VNode {
+  return locked.value ? <SignIn /> : <Shell />;
+}

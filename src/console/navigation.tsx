@@ -1,0 +1,71 @@
+import { LogOut } from 'lucide-preact';
+import type { VNode } from 'preact';
+import { useEffect, useState } from 'preact/hooks';
+import { listen } from './api/feed.ts';
+import { keepToken, token } from './api/token.ts';
+import { linkTo, place } from './place.ts';
+import { ThemeToggles } from './theme.tsx';
+import { VIEWS } from './views/views.ts';
+
+const MOST_COUNTED = 99;
+
+type Connection = 'Connecting' | 'Live' | 'Reconnecting';
+
+/** Whether the feed is open, and how many alerts it has told of since the alerts were last on show. */
+function useAlertFeed(onShow: boolean): { connection: Connection; unseen: number } {
+  const [connection, setConnection] = useState<Connection>('Connecting');
+  const [unseen, setUnseen] = useState(0);
+  useEffect(
+    () =>
+      listen(
+        { types: 'alert' },
+        {
+          opened: () => setConnection('Live'),
+          lost: () => setConnection('Reconnecting'),
+          heard(message) {
+            if (message.type === 'alert' && message.alert.status === 'active')
+              setUnseen((count) => count + 1);
+          },
+        },
+      ),
+    [],
+  );
+  if (onShow && unseen > 0) setUnseen(0);
+  return { connection, unseen };
+}
+
+export function Navigation(): VNode {
+  const { view } = place.value;
+  const { connection, unseen } = useAlertFeed(view === 'alerts');
+  return (
+    <header class="navigation">
+      <a class="brand" href="#/">
+        <img src="console/icon.svg" alt="" width="24" height="24" />
+        Trapline
+      </a>
+      <nav aria-label="Views">
+        {VIEWS.map(({ name, title, Icon }) => (
+          <a key={name} href={linkTo(name)} aria-current={name === view ? 'page' : undefined}>
+            <Icon />
+            {title}
+            {name === 'alerts' && unseen > 0 && (
+              <span class="badge warning">{unseen > MOST_COUNTED ? `${MOST_COUNTED}+` : unseen} new</span>
+            )}
+          </a>
+        ))}
+      </nav>
+      <div class="navigation-foot">
+        <span class={`connection ${connection.toLowerCase()}`} role="status">
+          {connection}
+        </span>
+        <ThemeToggles />
+        {token.value !== null && (
+          <button type="button" onClick={() => keepToken(null)}>
+            <LogOut />
+            Sign out
+          </button>
+        )}
+      </div>
+    </header>
+  );
+}

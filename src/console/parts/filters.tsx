@@ -1,0 +1,84 @@
+import type { VNode } from 'preact';
+import { useLayoutEffect, useState } from 'preact/hooks';
+import { status } from '../api/status.ts';
+import { adjust, place } from '../place.ts';
+import type { Parent } from './layout.tsx';
+
+export type Choices = readonly (readonly [value: string, words: string])[];
+
+interface FieldProps {
+  /** The parameter of the URL that it shows and sets. */
+  readonly name: string;
+  readonly label: string;
+}
+
+function choose(name: string, value: string): void {
+  adjust({ [name]: value, offset: undefined, live_offset: undefined });
+}
+
+/** The first choice is the default, and has the empty value. */
+export function Choice({ name, label, choices }: FieldProps & { choices: Choices }): VNode {
+  const chosen = place.value.parameters[name] ?? '';
+  const offered = choices.some(([value]) => value === chosen) ? choices : [...choices, [chosen, chosen]];
+  return (
+    <select aria-label={label} value={chosen} onChange={(event) => choose(name, event.currentTarget.value)}>
+      {offered.map(([value, words]) => (
+        <option key={value} value={value}>
+          {words}
+        </option>
+      ))}
+    </select>
+  );
+}
+
+/** What is being typed. Redraws leave it alone until the text that applies has changed. */
+export function useDraft(applied: string): [string, (typed: string) => void] {
+  const [typed, setTyped] = useState(applied);
+  useLayoutEffect(() => setTyped(applied), [applied]);
+  return [typed, setTyped];
+}
+
+/** Text that applies on Enter, or on leaving the field. */
+export function TextField({ name, label, hint }: FieldProps & { hint: string }): VNode {
+  const [typed, setTyped] = useDraft(place.value.parameters[name] ?? '');
+  return (
+    <input
+      type="text"
+      name={name}
+      aria-label={label}
+      placeholder={hint}
+      spellcheck={false}
+      autocomplete="off"
+      value={typed}
+      onInput={(event) => setTyped(event.currentTarget.value)}
+      onChange={(event) => choose(name, event.currentTarget.value.trim())}
+    />
+  );
+}
+
+const AGES: Choices = [
+  ['', 'Any time'],
+  ['1h', 'Last hour'],
+  ['24h', 'Last 24 hours'],
+  ['7d', 'Last 7 days'],
+  ['30d', 'Last 30 days'],
+];
+
+/** The API's run filter, as far as the URL sets it. */
+export function filterInUrl(): Record<'agent' | 'since' | 'attribute' | 'task', string | undefined> {
+  const { agent, since, attribute, task } = place.value.parameters;
+  return { agent, since, attribute, task };
+}
+
+export function Filters({ children }: Parent): VNode {
+  const agents = (status.value?.agents ?? []).map(({ agent }) => [agent, agent] as const);
+  return (
+    <div class="controls">
+      {children}
+      {filterInUrl().task && <TextField name="task" label="Task" hint="Any task" />}
+      <Choice name="agent" label="Agent" choices={[['', 'All agents'], ...agents]} />
+      <Choice name="since" label="Period" choices={AGES} />
+      <TextField name="attribute" label="Attribute, as name=value" hint="repository=acme/shop" />
+    </div>
+  );
+}

@@ -1,0 +1,39 @@
+import type { VNode } from 'preact';
+import type { Attributes } from '../../domain/run.ts';
+import { linkTo } from '../place.ts';
+
+export function StepLink({ run_id, step }: { run_id: string; step: number }): VNode {
+  return (
+    <a class="cut step-link" href={linkTo('runs', run_id, { step })} title={run_id}>
+      Step {step} of {run_id}
+    </a>
+  );
+}
+
+interface NamedRun {
+  readonly run_id: string;
+  readonly agent: string;
+  readonly task_id?: string | null;
+  readonly attributes?: Attributes;
+}
+
+/** A run in a table: what it works on, over who does it. */
+export function RunName({ run, step }: { run: NamedRun; step?: number }): VNode {
+  const { run_id, agent, task_id, attributes } = run;
+  return (
+    <>
+      <a class="cut strong" href={linkTo('runs', run_id, { step })} title={run_id}>
+        {task_id ?? run_id}
+      </a>
+      <span class="cut muted small">{[agent, attributes?.repository].filter(Boolean).join(' · ')}</span>
+    </>
+  );
+}
+
+export function AgentLink({ agent }: { agent: string }): VNode {
+  return (
+    <a class="cut strong" href={linkTo('runs', undefined, { agent })} title={agent}>
+      {agent}
+    </a>
+  );
+}

@@ -1,0 +1,86 @@
+import { CircleAlert, Info } from 'lucide-preact';
+import type { ComponentChildren, VNode } from 'preact';
+import type { Failure } from '../api/request.ts';
+import type { Resource } from '../api/resource.ts';
+import { status } from '../api/status.ts';
+import { keepToken } from '../api/token.ts';
+import { countIn, linkTo, linkWith } from '../place.ts';
+import { counted } from '../wording.ts';
+import type { Parent } from './layout.tsx';
+
+export function Notice({ children }: Parent): VNode {
+  return (
+    <div class="notice">
+      <Info />
+      <p>{children}</p>
+    </div>
+  );
+}
+
+export function Trouble({ children }: Parent): VNode {
+  return (
+    <div class="notice trouble" role="alert">
+      <CircleAlert />
+      <p>{children}</p>
+    </div>
+  );
+}
+
+/** Why a mark was not kept. */
+export function NotMarked({ failure }: { failure: Failure | undefined }): VNode | null {
+  if (!failure) return null;
+  if (failure.status !== 403) return <Trouble>Not saved. {failure.message}</Trouble>;
+  return (
+    <Trouble>
+      Not saved: your token may only read, and {failure.message}.{' '}
+      <button type="button" class="link" onClick={() => keepToken(null)}>
+        Use another token
+      </button>
+    </Trouble>
+  );
+}
+
+/** Shown when the figures of a model, by default the current one, rest on the starter's runs. */
+export function StarterNotice({ model_id }: { model_id?: string }): VNode | null {
+  const { model, unchecked_models = [] } = status.value ?? {};
+  if (!model || !unchecked_models.includes(model_id ?? model.id)) return null;
+  return (
+    <Notice>
+      Risk and trap figures come from the starter model, and are not yet checked on this installation's runs.{' '}
+      <a href={linkTo('model')}>About the model</a>
+    </Notice>
+  );
+}
+
+/** Says so when a report read only each agent's latest runs. */
+export function SampleNote({ perAgent }: { perAgent: number | undefined }): VNode | null {
+  if (perAgent === undefined) return null;
+  return (
+    <span class="muted small">
+      Only the latest {counted(perAgent, 'run')} of each agent.{' '}
+      <a href={linkWith({ depth: (countIn('depth') ?? 0) + 1 })}>Read more runs</a>
+    </span>
+  );
+}
+
+interface LoadedProps<Data> {
+  readonly from: Resource<Data>;
+  children(data: Data): ComponentChildren;
+}
+
+/** A resource's data once it has come; else that it is loading, or why it has not come. */
+export function Loaded<Data>({ from: { data, failure, stale }, children }: LoadedProps<Data>): VNode {
+  if (failure && !stale)
+    return (
+      <Trouble>
+        {failure.message}
+        {failure.passing && ' Trying again…'}
+      </Trouble>
+    );
+  if (data === undefined) return <div class="skeleton" role="status" aria-label="Loading" aria-busy="true" />;
+  return (
+    <div class="loaded" aria-busy={stale}>
+      {children(data)}
+    </div>
+  );
+}

@@ -1,0 +1,38 @@
+import type { LucideIcon } from 'lucide-preact';
+import type { VNode } from 'preact';
+
+export interface Toggle<Value> {
+  readonly value: Value;
+  readonly words: string;
+  readonly Icon: LucideIcon;
+  readonly tone?: 'good' | 'bad';
+}
+
+interface TogglesProps<Value> {
+  readonly label: string;
+  readonly toggles: readonly Toggle<Value>[];
+  readonly chosen: Value | null | undefined;
+  readonly iconsOnly?: boolean;
+  onChoose(value: Value): void;
+}
+
+/** Buttons side by side, of which at most one is pressed. */
+export function Toggles<Value>({ label, toggles, chosen, iconsOnly, onChoose }: TogglesProps<Value>): VNode {
+  return (
+    <fieldset class="toggles" aria-label={label}>
+      {toggles.map(({ value, words, Icon, tone }) => (
+        <button
+          key={words}
+          type="button"
+          class={tone}
+          title={iconsOnly ? words : undefined}
+          aria-pressed={value === chosen}
+          onClick={() => onChoose(value)}
+        >
+          <Icon />
+          {!iconsOnly && words}
+        </button>
+      ))}
+    </fieldset>
+  );
+}

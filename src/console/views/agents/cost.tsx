@@ -1,0 +1,112 @@
+import { dot, type PlotOptions, text } from '@observablehq/plot';
+import type { VNode } from 'preact';
+import type { ProfileResult } from '../../../analysis/profile/report.ts';
+import { Chart } from '../../parts/chart.tsx';
+import { Choice } from '../../parts/filters.tsx';
+import { Empty, Footnote, Panel } from '../../parts/layout.tsx';
+import { Loaded } from '../../parts/notices.tsx';
+import { place } from '../../place.ts';
+import { compact, dollars, percent } from '../../wording.ts';
+import type { Profiled } from './habits.tsx';
+
+const UNITS = [
+  { name: 'usd_per_run', label: 'Dollars a run', format: dollars },
+  { name: 'tokens_per_run', label: 'Tokens a run', format: compact },
+  { name: 'steps_per_run', label: 'Steps a run', format: compact },
+] as const;
+
+type Unit = (typeof UNITS)[number];
+
+interface Point {
+  readonly agent: string;
+  readonly spent: number;
+  readonly pass_rate: number | null;
+}
+
+const MOST_POINTS = 30;
+
+/** The agents that report their spending in this unit, the busiest first. */
+function pointsOf({ cost = [], habits = [] }: ProfileResult, unit: Unit): Point[] {
+  return cost
+    .map((own, at) => ({ ...own, steps_per_run: habits[at]!.steps_per_run }))
+    .sort((a, b) => b.runs - a.runs)
+    .flatMap((own) => (own[unit.name] === null ? [] : { ...own, spent: own[unit.name]! }))
+    .slice(0, MOST_POINTS);
+}
+
+function scatter(points: readonly Point[], { label, format }: Unit): PlotOptions {
+  const at = { x: 'spent', y: 'pass_rate' };
+  return {
+    height: 250,
+    marginTop: 28,
+    marginRight: 24,
+    marginBottom: 40,
+    x: { label, zero: true, nice: true, ticks: 5, tickFormat: format, tickSize: 0, grid: true },
+    y: { label: 'Pass rate', domain: [0, 1], ticks: 4, tickFormat: percent, tickSize: 0, grid: true },
+    marks: [
+      dot(points, { ...at, r: 10, fill: 'var(--accent)', stroke: 'var(--surface)', title: 'agent' }),
+      text(points, {
+        ...at,
+        text: (_, index) => index + 1,
+        fill: 'var(--surface)',
+        fontWeight: 600,
+        pointerEvents: 'none',
+      }),
+    ],
+  };
+}
+
+function Costs({ result }: { result: ProfileResult }): VNode {
+  const reported = UNITS.filter((unit) => pointsOf(result, unit).length > 0);
+  const unit = UNITS.find(({ name }) => name === place.value.parameters.unit) ?? reported[0]!;
+  const points = pointsOf(result, unit);
+  const unreported = result.cost!.filter(
+    (own) => unit.name !== 'steps_per_run' && own[unit.name] === null,
+  ).length;
+  return (
+    <>
+      {points.some(({ pass_rate }) => pass_rate !== null) ? (
+        <Chart
+          label={`Pass rate against ${unit.label.toLowerCase()}`}
+          of={points}
+          options={() => scatter(points, unit)}
+        />
+      ) : (
+        <Empty title="No pass rates to set it against">
+          They take outcomes. Mark runs as passed or failed, or report them with <code>trapline outcome</code>
+          .
+        </Empty>
+      )}
+      <ol class="numbered">
+        {points.map(({ agent, spent, pass_rate }, at) => (
+          <li key={agent}>
+            <b>{at + 1}</b>
+            <span class="cut">{agent}</span>
+            <span class="muted">
+              {unit.format(spent)}
+              {pass_rate !== null && ` · ${percent(pass_rate)}`}
+            </span>
+          </li>
+        ))}
+      </ol>
+      <Footnote>
+        <span>
+          {unit.label}.{unreported > 0 && ` Left out, as they report none: ${unreported}.`}
+        </span>
+      </Footnote>
+    </>
+  );
+}
+
+export function CostPanel({ report }: Profiled): VNode {
+  const choices = [['', 'As reported'] as const, ...UNITS.map(({ name, label }) => [name, label] as const)];
+  return (
+    <Panel
+      title="Cost against pass rate"
+      about="Up and to the left is better."
+      controls={<Choice name="unit" label="Unit of cost" choices={choices} />}
+    >
+      <Loaded from={report}>{(result) => <Costs result={result} />}</Loaded>
+    </Panel>
+  );
+}

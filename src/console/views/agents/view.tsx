@@ -1,0 +1,76 @@
+import type { VNode } from 'preact';
+import type { CompareResult } from '../../../analysis/compare/report.ts';
+import type { ProfileResult } from '../../../analysis/profile/report.ts';
+import { useReport } from '../../api/report.ts';
+import { STEP_BUDGETS } from '../../api/sample.ts';
+import { status } from '../../api/status.ts';
+import { Filters } from '../../parts/filters.tsx';
+import { Empty, Page } from '../../parts/layout.tsx';
+import { linkTo } from '../../place.ts';
+import { CostPanel } from './cost.tsx';
+import { DivergencePanel } from './divergence.tsx';
+import { DriftPanel } from './drift.tsx';
+import { HabitsPanel, SignaturesPanel } from './habits.tsx';
+import { SupplyPanel } from './supply.tsx';
+
+/** Learning procedures takes longer than reading atoms does. */
+const PROCEDURE_BUDGET = STEP_BUDGETS.atoms / 2;
+
+const hasCome = ({ stale }: { stale: boolean }): boolean => !stale;
+
+function Profiles(): VNode {
+  // The service takes reports in turn, so each is asked for when the one above it has come.
+  const profile = useReport<ProfileResult>(
+    'profile',
+    { part: ['habits', 'signatures', 'cost'] },
+    PROCEDURE_BUDGET,
+  );
+  const comparison = useReport<CompareResult>(
+    'compare',
+    hasCome(profile) ? { part: 'divergence' } : null,
+    PROCEDURE_BUDGET,
+  );
+  const landscapes = useReport<ProfileResult>(
+    'profile',
+    hasCome(comparison) ? { part: 'landscapes' } : null,
+    STEP_BUDGETS.facts,
+  );
+  if (profile.data?.runs === 0)
+    return (
+      <div class="panel">
+        <Empty title="No runs fit these filters">Clear them to see every agent.</Empty>
+      </div>
+    );
+  return (
+    <>
+      <HabitsPanel report={profile} />
+      <div class="pair">
+        <CostPanel report={profile} />
+        <DivergencePanel report={comparison} />
+      </div>
+      <DriftPanel />
+      <SignaturesPanel report={profile} />
+      <SupplyPanel report={landscapes} />
+    </>
+  );
+}
+
+export function AgentsView(): VNode {
+  return (
+    <Page
+      title="Agents"
+      about="How each one works, what it costs, and whether it has changed."
+      controls={<Filters />}
+    >
+      {status.value?.agents.length === 0 ? (
+        <div class="panel">
+          <Empty title="No agents yet">
+            <a href={linkTo('connect')}>Connect one</a>, and its profile will build up here.
+          </Empty>
+        </div>
+      ) : (
+        <Profiles />
+      )}
+    </Page>
+  );
+}

@@ -1,0 +1,96 @@
+import { Check, Clock, ThumbsDown, ThumbsUp, X } from 'lucide-preact';
+import type { VNode } from 'preact';
+import { recordInWords } from '../../../domain/record-in-words.ts';
+import type { ListedAlert } from '../../../store/alerts.ts';
+import type { DeliveryState } from '../../../store/outbox.ts';
+import { type Bell, useRinging } from '../../api/bell.ts';
+import { useMarking } from '../../api/marking.ts';
+import { Ago, RuleBadge } from '../../parts/badges.tsx';
+import { StepLink } from '../../parts/links.tsx';
+import { NotMarked } from '../../parts/notices.tsx';
+import { type Toggle, Toggles } from '../../parts/toggles.tsx';
+import { linkTo } from '../../place.ts';
+import { counted } from '../../wording.ts';
+
+type Feedback = ListedAlert['feedback'];
+
+const FEEDBACKS: readonly Toggle<Feedback>[] = [
+  { value: 'useful', words: 'Useful', Icon: ThumbsUp, tone: 'good' },
+  { value: 'noise', words: 'Noise', Icon: ThumbsDown, tone: 'bad' },
+];
+
+const DELIVERY_STATES = {
+  delivered: { Icon: Check, tone: 'good', words: 'Delivered to' },
+  pending: { Icon: Clock, tone: 'warning', words: 'Waiting for' },
+  failed: { Icon: X, tone: 'bad', words: 'Not delivered to' },
+};
+
+const DELIVERY_POLL_MS = 1000;
+
+/** The feed does not tell of deliveries, so the clock rings while one is pending. */
+export function useDeliveryWatch(alerts: readonly ListedAlert[], bell: Bell): void {
+  const pending = alerts.some(({ deliveries }) => deliveries.some(({ state }) => state === 'pending'));
+  useRinging(bell, pending ? DELIVERY_POLL_MS : null);
+}
+
+function Delivery({ delivery }: { delivery: DeliveryState }): VNode {
+  const { state, webhook, digest, attempts, error } = delivery;
+  const { Icon, tone, words } = DELIVERY_STATES[state];
+  return (
+    <p class="facts small">
+      <span class={`badge ${tone}`}>
+        <Icon />
+        {words} {webhook}
+        {digest !== null && ', in a digest'}
+      </span>
+      {state !== 'delivered' && error && (
+        <span>
+          {counted(attempts, 'attempt')}: {error}
+        </span>
+      )}
+    </p>
+  );
+}
+
+function AlertItem({ alert }: { alert: ListedAlert }): VNode {
+  const { id, rule, severity, agent, run_id, index, message, deliveries } = alert;
+  const path = `alerts/${encodeURIComponent(id)}/feedback`;
+  const { value, failure, mark } = useMarking(path, 'feedback', alert.feedback);
+  const toggle = (chosen: Feedback): void => mark(chosen === value ? null : chosen);
+  const target = run_id === undefined ? linkTo('agents') : linkTo('runs', run_id, { step: index });
+  return (
+    <li class="alert-item">
+      <div class="badges">
+        <RuleBadge rule={rule} severity={severity} />
+        {alert.status === 'withdrawn' && <span class="badge">Withdrawn</span>}
+      </div>
+      <div class="alert-body">
+        <a class="strong" href={target}>
+          {message}
+        </a>
+        <p class="facts small">
+          <b>{agent}</b>
+          {run_id !== undefined && <StepLink run_id={run_id} step={index!} />}
+          <Ago time={alert.raised} />
+          {deliveries.length === 0 && <span>Sent to no webhook</span>}
+        </p>
+        <p class="muted small">{recordInWords(alert.record)}</p>
+        {deliveries.map((delivery) => (
+          <Delivery key={delivery.webhook} delivery={delivery} />
+        ))}
+        <NotMarked failure={failure} />
+      </div>
+      <Toggles label="Feedback" toggles={FEEDBACKS} chosen={value} onChoose={toggle} />
+    </li>
+  );
+}
+
+export function AlertList({ alerts }: { alerts: readonly ListedAlert[] }): VNode {
+  return (
+    <ul>
+      {alerts.map((alert) => (
+        <AlertItem key={alert.id} alert={alert} />
+      ))}
+    </ul>
+  );
+}

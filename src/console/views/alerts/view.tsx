@@ -1,0 +1,83 @@
+import type { VNode } from 'preact';
+import type { ListedAlert } from '../../../store/alerts.ts';
+import { useFeedBell } from '../../api/feed.ts';
+import { useResource } from '../../api/resource.ts';
+import { Choice, type Choices, Filters, filterInUrl, TextField } from '../../parts/filters.tsx';
+import { Empty, Footnote, Page, Panel } from '../../parts/layout.tsx';
+import { Loaded } from '../../parts/notices.tsx';
+import { PAGE_ROWS, UrlPager } from '../../parts/table.tsx';
+import { countIn, place, withQuery } from '../../place.ts';
+import { counted, spoken } from '../../wording.ts';
+import { AlertList, useDeliveryWatch } from './list.tsx';
+
+interface AlertPage {
+  readonly alerts: readonly ListedAlert[];
+  readonly total: number;
+}
+
+const BUILT_IN_RULES = ['edit_streak', 'loop', 'repeated_error', 'trap', 'high_risk', 'drift'];
+
+function choicesOf(anyWords: string, values: Iterable<string>): Choices {
+  return [['', anyWords], ...[...values].map((value) => [value, spoken(value)] as const)];
+}
+
+function AlertFilters({ alerts }: { alerts: readonly ListedAlert[] }): VNode {
+  const rules = new Set([...BUILT_IN_RULES, ...alerts.map(({ rule }) => rule)]);
+  return (
+    <div class="controls">
+      {place.value.parameters.run_id && <TextField name="run_id" label="Run" hint="Any run" />}
+      <Choice name="rule" label="Rule" choices={choicesOf('All rules', rules)} />
+      <Choice
+        name="severity"
+        label="Severity"
+        choices={choicesOf('Any severity', ['critical', 'warning', 'info'])}
+      />
+      <Choice name="feedback" label="Feedback" choices={choicesOf('Any feedback', ['useful', 'noise'])} />
+      <Choice name="status" label="Status" choices={choicesOf('Active', ['withdrawn', 'all'])} />
+    </div>
+  );
+}
+
+function Alerts({ alerts, total }: AlertPage): VNode {
+  if (total === 0)
+    return (
+      <Empty title="No alerts">
+        None has been raised, or none fits these filters. New ones appear here at once.
+      </Empty>
+    );
+  return (
+    <>
+      <AlertList alerts={alerts} />
+      <Footnote>
+        <span>Newest first.</span>
+        <UrlPager total={total} />
+      </Footnote>
+    </>
+  );
+}
+
+export function AlertsView(): VNode {
+  const { rule, severity, feedback, status, run_id } = place.value.parameters;
+  const query = { ...filterInUrl(), rule, severity, feedback, status, run_id };
+  const bell = useFeedBell({ types: 'alert' });
+  const page = useResource<AlertPage>(
+    withQuery('alerts', { ...query, limit: PAGE_ROWS, offset: countIn('offset') }),
+    bell,
+  );
+  const { alerts = [], total = 0 } = page.data ?? {};
+  useDeliveryWatch(alerts, bell);
+  return (
+    <Page
+      title="Alerts"
+      about="Each comes with its rule's record on runs that the model did not learn from."
+      controls={<Filters />}
+    >
+      <Panel
+        title={total > 0 ? counted(total, 'alert') : 'Alerts'}
+        controls={<AlertFilters alerts={alerts} />}
+      >
+        <Loaded from={page}>{(found) => <Alerts {...found} />}</Loaded>
+      </Panel>
+    </Page>
+  );
+}

@@ -1,0 +1,144 @@
+import type { VNode } from 'preact';
+import type { Block, LandscapeMap, Link, RunPath, Spot } from '../../../analysis/landscape/result.ts';
+import { linkWith, stayPut } from '../../place.ts';
+import { staysOf } from '../../stays.ts';
+import { counted, spoken } from '../../wording.ts';
+
+export interface Focus {
+  readonly map: LandscapeMap;
+  /** The run whose path is drawn. */
+  readonly traced: RunPath | undefined;
+  readonly chosen: Block | undefined;
+}
+
+const MOST_MOVES = 60;
+const LABEL_LENGTH = 20;
+const BEND = 0.14;
+/** Between a block and the curves that meet it. */
+const GAP = 4;
+const GATE_SIDE = 8;
+/** The drawing shrinks to fit, but no further than this: then it scrolls. */
+const LEAST_SCALE = 0.72;
+
+type Point = Pick<Spot, 'x' | 'y'>;
+
+function rim({ x, y, r }: Spot, toward: Point): string {
+  const reach = (r + GAP) / Math.hypot(toward.x - x, toward.y - y);
+  return `${x + (toward.x - x) * reach} ${y + (toward.y - y) * reach}`;
+}
+
+/** Bent to its own left, so that the way there and the way back do not coincide. */
+function curve({ blocks }: LandscapeMap, { from, to }: Link): string {
+  const [a, b] = [blocks[from]!, blocks[to]!];
+  const control = { x: (a.x + b.x) / 2 + (b.y - a.y) * BEND, y: (a.y + b.y) / 2 - (b.x - a.x) * BEND };
+  return `M${rim(a, control)}Q${control.x} ${control.y} ${rim(b, control)}`;
+}
+
+/** The blocks that a run went through, in order. */
+function routeOf(path: RunPath): number[] {
+  return staysOf(path.blocks.filter((block) => block !== null)).map(({ value }) => value);
+}
+
+function Gate({ map, link }: { map: LandscapeMap; link: Link }): VNode {
+  const [a, b] = [map.blocks[link.from]!, map.blocks[link.to]!];
+  return (
+    <g class="gate">
+      <title>
+        A gate between {a.label} and {b.label}
+      </title>
+      <path d={`M${rim(a, b)}L${rim(b, a)}`} />
+      <rect
+        x={(a.x + b.x - GATE_SIDE) / 2}
+        y={(a.y + b.y - GATE_SIDE) / 2}
+        width={GATE_SIDE}
+        height={GATE_SIDE}
+      />
+    </g>
+  );
+}
+
+interface NodeProps {
+  readonly block: Block & Spot;
+  readonly chosen: boolean;
+  /** When the traced run first came here, from 1. Null if it never did; absent if no run is traced. */
+  readonly visit: number | null | undefined;
+}
+
+function Node({ block: { id, x, y, r, region, label, steps, runs }, chosen, visit }: NodeProps): VNode {
+  const [atom = '', ...words] = label.split(' ');
+  const object = words.join(' ');
+  const tip = r * 1.2;
+  return (
+    <a
+      href={linkWith({ block: chosen ? undefined : id })}
+      onClick={stayPut}
+      class={`node ${region ?? 'block'} ${visit === null ? 'unvisited' : ''}`}
+      aria-current={chosen ? 'true' : undefined}
+    >
+      <title>
+        {spoken(region ?? 'block')}: {label}, {counted(steps, 'step')} of {counted(runs, 'run')}
+      </title>
+      {region === 'trap' ? (
+        <path class="body" d={`M${x} ${y - tip}l${tip} ${tip}l-${tip} ${tip}l-${tip} -${tip}z`} />
+      ) : (
+        <circle class="body" cx={x} cy={y} r={r} />
+      )}
+      {visit && (
+        <text class="visit" x={x} y={y + 3.5}>
+          {visit}
+        </text>
+      )}
+      <text x={x} y={y + r + 15}>
+        {spoken(atom)}
+      </text>
+      <text class="object" x={x} y={y + r + 28}>
+        {object.length > LABEL_LENGTH ? `…${object.slice(1 - LABEL_LENGTH)}` : object}
+      </text>
+    </a>
+  );
+}
+
+export function Graph({ map, traced, chosen }: Focus): VNode {
+  const { width, height, blocks, links, moves, paths } = map;
+  const route = traced ? routeOf(traced) : [];
+  const visited = [...new Set(route)];
+  const hops = new Set(route.slice(1).map((to, at) => curve(map, { from: route[at]!, to })));
+  const visitTo = (id: number): NodeProps['visit'] => traced && (visited.indexOf(id) + 1 || null);
+  return (
+    <div class="scrolls">
+      <svg
+        class="graph"
+        viewBox={`0 -8 ${width} ${height + 16}`}
+        aria-label="The landscape"
+        style={{ minWidth: `${LEAST_SCALE * width}px`, maxWidth: `${1.2 * width}px` }}
+      >
+        <marker id="arrow" viewBox="0 0 8 8" refX="7" refY="4" markerWidth="5" markerHeight="5" orient="auto">
+          <path d="M0 0L8 4L0 8z" />
+        </marker>
+        <g class="moves">
+          {!traced &&
+            moves
+              .slice(0, MOST_MOVES)
+              .map((move) => (
+                <path
+                  key={`${move.from} ${move.to}`}
+                  d={curve(map, move)}
+                  stroke-width={1 + (5 * move.runs) / paths.length}
+                />
+              ))}
+        </g>
+        {links.map((link) => (
+          <Gate key={`${link.from} ${link.to}`} map={map} link={link} />
+        ))}
+        <g class="trace">
+          {[...hops].map((hop) => (
+            <path key={hop} d={hop} marker-end="url(#arrow)" />
+          ))}
+        </g>
+        {blocks.map((block) => (
+          <Node key={block.id} block={block} chosen={block === chosen} visit={visitTo(block.id)} />
+        ))}
+      </svg>
+    </div>
+  );
+}

@@ -1,0 +1,109 @@
+import type { VNode } from 'preact';
+import type { Block, LandscapeMap, LandscapeResult } from '../../../analysis/landscape/result.ts';
+import { useResource } from '../../api/resource.ts';
+import { RegionBadge } from '../../parts/badges.tsx';
+import { Empty, Footnote, Key, Legend, Page, Panel } from '../../parts/layout.tsx';
+import { Loaded } from '../../parts/notices.tsx';
+import { countIn, linkTo, place, type Query, withQuery } from '../../place.ts';
+import { counted, percent } from '../../wording.ts';
+import { Graph } from './graph.tsx';
+import { Paths } from './paths.tsx';
+
+const LATEST_RUNS = 60;
+
+function BlockFacts({ block }: { block: Block | undefined }): VNode {
+  if (!block)
+    return (
+      <p class="block-facts muted">Choose a block to see what its steps share, or a run to trace its path.</p>
+    );
+  const { label, region, steps, runs, pass_rate, keys } = block;
+  return (
+    <div class="block-facts facts" role="status">
+      <RegionBadge region={region} />
+      <b>{label}</b>
+      <span>
+        {counted(steps, 'step')} of {counted(runs, 'run')}
+        {pass_rate !== null && `, of which ${percent(pass_rate)} passed`}
+      </span>
+      {keys.map((key) => (
+        <code key={key}>{key}</code>
+      ))}
+    </div>
+  );
+}
+
+function Drawing({ map, notes }: { map: LandscapeMap; notes: readonly string[] }): VNode {
+  const { blocks, gates, paths, has_regions } = map;
+  const traced = paths.find(({ run_id }) => run_id === place.value.parameters.run);
+  const chosen = blocks[countIn('block') ?? -1];
+  const regions = (['core', 'trap'] as const).map((kind) =>
+    counted(blocks.filter(({ region }) => region === kind).length, kind),
+  );
+  const title = [
+    counted(blocks.length, 'block'),
+    ...(has_regions ? regions : []),
+    counted(gates.length, 'gate'),
+  ].join(', ');
+  const axes = `A block is a set of like steps. Later ones lie further right${has_regions ? ', and better ones higher' : ''}.`;
+  return (
+    <div class="landscape">
+      <Panel title={title} about={axes}>
+        <BlockFacts block={chosen} />
+        {blocks.length > 0 ? (
+          <Graph map={map} traced={traced} chosen={chosen} />
+        ) : (
+          <Empty title="Nothing to map yet">It takes three steps that are alike.</Empty>
+        )}
+        <Footnote>
+          <Legend>
+            {has_regions && <Key shape="core">Core: where passing runs go</Key>}
+            {has_regions && <Key shape="trap">Trap: where failing runs go</Key>}
+            <Key shape="block">Block</Key>
+            <Key shape="gate">Gate: a step that joins blocks</Key>
+          </Legend>
+          <span>{notes.join(' ')}</span>
+        </Footnote>
+      </Panel>
+      <Paths
+        map={map}
+        traced={traced}
+        chosen={chosen}
+        about={paths.length === LATEST_RUNS && `Only the latest ${LATEST_RUNS}.`}
+      />
+    </div>
+  );
+}
+
+/** The landscape of the runs that `scope` chooses. */
+export function Landscape({ scope }: { scope: Query }): VNode {
+  const report = useResource<LandscapeResult>(withQuery('reports/landscape', scope));
+  return (
+    <Loaded from={report}>
+      {({ landscape, notes }) =>
+        landscape ? (
+          <Drawing map={landscape} notes={notes} />
+        ) : (
+          <div class="panel">
+            <Empty title="No runs to map">None has arrived that fits.</Empty>
+          </div>
+        )
+      }
+    </Loaded>
+  );
+}
+
+export function TaskView({ id }: { id: string }): VNode {
+  return (
+    <Page
+      title={id}
+      above={
+        <a class="back" href={linkTo('landscapes')}>
+          Landscapes
+        </a>
+      }
+      controls={<a href={linkTo('runs', undefined, { task: id })}>List its runs</a>}
+    >
+      <Landscape scope={{ task: id, latest: LATEST_RUNS }} />
+    </Page>
+  );
+}

@@ -1,0 +1,100 @@
+import { Lightbulb } from 'lucide-preact';
+import type { VNode } from 'preact';
+import type { Advice } from '../../../domain/verdict.ts';
+import type { RunDetail, ShownStep } from '../../../service/run-detail.ts';
+import { status } from '../../api/status.ts';
+import { RegionBadge, SeverityIcon } from '../../parts/badges.tsx';
+import { Panel } from '../../parts/layout.tsx';
+import { spoken } from '../../wording.ts';
+import { Readings } from './readings.tsx';
+import { stepAt } from './step-list.tsx';
+
+function Text({ name, text }: { name: string; text: string | undefined }): VNode | null {
+  if (!text) return null;
+  return (
+    <div>
+      <h3>{name}</h3>
+      <pre>{text}</pre>
+    </div>
+  );
+}
+
+function asText(value: unknown): string | undefined {
+  return typeof value === 'string' ? value : JSON.stringify(value, null, 2);
+}
+
+function argumentsOf(args: unknown): [string, unknown][] {
+  const named = typeof args === 'object' && args !== null && !Array.isArray(args);
+  return named ? Object.entries(args) : [['arguments', args]];
+}
+
+function StepText({ step }: { step: ShownStep }): VNode {
+  const { thought, args, output, output_tail } = step;
+  const content = status.value?.content ?? 'full';
+  const absence =
+    content === 'full' ? 'No output was reported.' : `Output is not kept under “content: ${content}”.`;
+  return (
+    <>
+      {thought && <blockquote>{thought}</blockquote>}
+      {argumentsOf(args).map(([name, value]) => (
+        <Text key={name} name={spoken(name)} text={asText(value)} />
+      ))}
+      <Text name="Output" text={[output, output_tail].filter(Boolean).join('\n⋯\n')} />
+      {!output && !output_tail && <p class="muted">{absence}</p>}
+    </>
+  );
+}
+
+function AdviceNote({ advice: { arm, family, note, temperature } }: { advice: Advice }): VNode {
+  return (
+    <div class="notice">
+      <Lightbulb />
+      <p>
+        <b>
+          Advice ({family.replaceAll('_', ' ')}, {arm} arm).
+        </b>{' '}
+        {note ?? 'No note is sent in this arm.'}
+        {temperature !== undefined && ` Temperature ${temperature}.`}
+      </p>
+    </div>
+  );
+}
+
+export function Inspector({ run, index }: { run: RunDetail; index: number }): VNode {
+  const { atom, tool, failed, region, advice } = run.verdicts[index]!;
+  const step = stepAt(run, index);
+  const alerts = run.alerts.filter((alert) => alert.index === index);
+  const about = [
+    tool,
+    step?.lane && `subagent ${step.lane}`,
+    step?.exit_code !== undefined && `exit code ${step.exit_code}`,
+    step?.time && new Date(step.time).toLocaleTimeString(),
+  ];
+  const badges = (
+    <span class="badges">
+      {failed && <span class="badge bad">Failed</span>}
+      <RegionBadge region={region} />
+    </span>
+  );
+  return (
+    <Panel
+      title={`Step ${index}: ${spoken(atom).toLowerCase()}`}
+      about={about.filter(Boolean).join(' · ')}
+      controls={badges}
+    >
+      <div class="inspector" key={index}>
+        {alerts.map(({ id, rule, severity, message }) => (
+          <div key={id} class={`notice ${severity}`}>
+            <SeverityIcon severity={severity} />
+            <p>
+              <b>{spoken(rule)}.</b> {message}
+            </p>
+          </div>
+        ))}
+        {advice && <AdviceNote advice={advice} />}
+        {step ? <StepText step={step} /> : <div class="skeleton" aria-busy="true" />}
+        <Readings verdict={run.verdicts[index]!} before={run.verdicts[index - 1]} />
+      </div>
+    </Panel>
+  );
+}

@@ -1,0 +1,119 @@
+import { Check, Lightbulb } from 'lucide-preact';
+import type { VNode } from 'preact';
+import { useLayoutEffect, useRef } from 'preact/hooks';
+import type { Verdict } from '../../../domain/verdict.ts';
+import type { RunDetail, ShownStep } from '../../../service/run-detail.ts';
+import { SeverityIcon } from '../../parts/badges.tsx';
+import { Footnote, Panel } from '../../parts/layout.tsx';
+import { AtomName } from '../../parts/strip.tsx';
+import { Pager } from '../../parts/table.tsx';
+import { adjust, countIn } from '../../place.ts';
+import { percent, spoken } from '../../wording.ts';
+import { wasForeseen } from './foresight.ts';
+import type { StepChoice } from './timeline.tsx';
+
+export const PAGE_STEPS = 100;
+
+/** Undefined while the step's page is on its way. */
+export function stepAt(run: RunDetail, index: number): ShownStep | undefined {
+  return run.steps[index - run.steps_from];
+}
+
+function Prediction({ verdicts, index }: { verdicts: readonly Verdict[]; index: number }): VNode {
+  const predicted = verdicts[index - 1]?.next[0];
+  return (
+    <span class="muted minor cut">
+      {wasForeseen(verdicts, index) ? (
+        <Check role="img" aria-label="As predicted" />
+      ) : (
+        predicted && spoken(predicted.atom)
+      )}
+    </span>
+  );
+}
+
+function StepCells({ run, verdict }: { run: RunDetail; verdict: Verdict }): VNode {
+  const { index, atom, tool, failed, region, risk, alerts, advice } = verdict;
+  const step = stepAt(run, index);
+  return (
+    <>
+      <span class="muted number">{index}</span>
+      <AtomName atom={atom} />
+      <span class="step-command">
+        {step?.lane && (
+          <span class="badge" title={step.lane}>
+            Subagent
+          </span>
+        )}
+        <code class="cut">{step?.excerpt ?? tool}</code>
+        {failed && <span class="badge bad">Failed</span>}
+        {region === 'trap' && <span class="shape trap" role="img" aria-label="In a trap" title="In a trap" />}
+        {advice && <Lightbulb role="img" aria-label="Advice given" />}
+        {alerts.map(({ id, severity }) => (
+          <SeverityIcon key={id} severity={severity} />
+        ))}
+      </span>
+      <Prediction verdicts={run.verdicts} index={index} />
+      <span class="muted number">{percent(risk)}</span>
+    </>
+  );
+}
+
+/** Scrolls the list alone: `scrollIntoView` would move the page too. */
+function reveal(list: HTMLElement): void {
+  const row = list.querySelector<HTMLElement>('[aria-current]')!;
+  const margin = 2 * row.offsetHeight;
+  const least = row.offsetTop + row.offsetHeight + margin - list.clientHeight;
+  list.scrollTop = Math.min(Math.max(list.scrollTop, least), row.offsetTop - margin);
+  if (list.contains(document.activeElement)) row.focus({ preventScroll: true });
+}
+
+export function StepList({ run, index, onSelect }: StepChoice): VNode {
+  const list = useRef<HTMLDivElement>(null);
+  const first = index - (index % PAGE_STEPS);
+  useLayoutEffect(() => reveal(list.current!), [index]);
+
+  function press(event: KeyboardEvent): void {
+    if (event.key !== 'ArrowDown' && event.key !== 'ArrowUp') return;
+    event.preventDefault();
+    onSelect(index + (event.key === 'ArrowDown' ? 1 : -1));
+  }
+
+  const follow = run.status === 'live' && countIn('step') !== undefined && (
+    <button type="button" class="link" onClick={() => adjust({ step: undefined })}>
+      Follow the latest step
+    </button>
+  );
+  return (
+    <Panel title="Steps" controls={follow}>
+      <div class="step-row heading" aria-hidden="true">
+        <span class="number">#</span>
+        <span>Action</span>
+        <span>Command</span>
+        <span class="minor">Predicted</span>
+        <span class="number">Risk</span>
+      </div>
+      <div class="step-list" ref={list}>
+        {run.verdicts.slice(first, first + PAGE_STEPS).map((verdict) => (
+          <button
+            key={verdict.index - first}
+            type="button"
+            class="step-row"
+            aria-current={verdict.index === index ? 'step' : undefined}
+            tabIndex={verdict.index === index ? 0 : -1}
+            onClick={() => onSelect(verdict.index)}
+            onKeyDown={press}
+          >
+            <StepCells run={run} verdict={verdict} />
+          </button>
+        ))}
+      </div>
+      <Footnote>
+        <span>
+          <kbd>j</kbd> <kbd>k</kbd> next and previous step, <kbd>a</kbd> next alert
+        </span>
+        <Pager offset={first} size={PAGE_STEPS} total={run.verdicts.length} base={0} onTurn={onSelect} />
+      </Footnote>
+    </Panel>
+  );
+}

@@ -1,0 +1,104 @@
+import { ChevronRight } from 'lucide-preact';
+import type { VNode } from 'preact';
+import type { RunDetail } from '../../../service/run-detail.ts';
+import { Ago } from '../../parts/badges.tsx';
+import { Figure, Figures, Panel } from '../../parts/layout.tsx';
+import { linkTo } from '../../place.ts';
+import { compact, counted, dollars, ENDING_WORDS, percent, spoken, whole } from '../../wording.ts';
+import { AlertList } from '../alerts/list.tsx';
+import { wasForeseen } from './foresight.ts';
+
+const MOST_ALERTS = 50;
+
+export function RunNames({ run }: { run: RunDetail }): VNode {
+  const { run_id, status, agent, model, task_id, attributes } = run;
+  return (
+    <div class="facts">
+      <span class={`badge ${status === 'live' ? 'good' : ''}`}>{spoken(status)}</span>
+      <span>
+        Agent <a href={linkTo('runs', undefined, { agent })}>{agent}</a>
+      </span>
+      {model && (
+        <span>
+          Model <b>{model}</b>
+        </span>
+      )}
+      {Object.entries(attributes).map(([name, value]) => (
+        <span key={name}>
+          {spoken(name)} <a href={linkTo('runs', undefined, { attribute: `${name}=${value}` })}>{value}</a>
+        </span>
+      ))}
+      {task_id && (
+        <span>
+          Run <b>{run_id}</b>
+        </span>
+      )}
+      <span>
+        Started <Ago time={run.started} />
+      </span>
+      {task_id && <a href={linkTo('landscapes', task_id, { run: run_id })}>See it on the task's landscape</a>}
+    </div>
+  );
+}
+
+export function RunFigures({ run }: { run: RunDetail }): VNode {
+  const { run_id, verdicts, alerts, cost_usd, tokens_in, tokens_out } = run;
+  const failed = verdicts.filter((verdict) => verdict.failed).length;
+  const forecasts = verdicts.flatMap((_, index) => wasForeseen(verdicts, index) ?? []);
+  const hits = forecasts.filter(Boolean).length;
+  const reportsTokens = (tokens_in ?? tokens_out) !== undefined;
+  const tokens = reportsTokens
+    ? `${compact(tokens_in)} tokens in, ${compact(tokens_out)} out`
+    : 'No tokens reported';
+  const step = alerts[0]?.index;
+  const first =
+    step === undefined ? 'None raised' : <a href={linkTo('runs', run_id, { step })}>First at step {step}</a>;
+  return (
+    <Figures>
+      <Figure name="Risk of failing" note={ENDING_WORDS[run.ending]}>
+        {percent(run.risk)}
+      </Figure>
+      <Figure name="Steps" note={`${whole(failed)} failed`}>
+        {whole(verdicts.length)}
+      </Figure>
+      <Figure name="Alerts" note={first}>
+        {whole(alerts.length)}
+      </Figure>
+      <Figure name="Actions predicted" note={`${whole(hits)} of ${counted(forecasts.length, 'step')}`}>
+        {percent(hits / forecasts.length)}
+      </Figure>
+      <Figure name="Cost" note={tokens}>
+        {dollars(cost_usd)}
+      </Figure>
+    </Figures>
+  );
+}
+
+export function TaskText({ text }: { text: string | undefined }): VNode | null {
+  if (!text) return null;
+  return (
+    <details class="panel task-text">
+      <summary>
+        <ChevronRight />
+        <b>Task</b>
+        <span class="cut muted">{text.slice(0, 300)}</span>
+      </summary>
+      <pre>{text}</pre>
+    </details>
+  );
+}
+
+export function RunAlerts({ run }: { run: RunDetail }): VNode | null {
+  const alerts = [...run.alerts, ...run.withdrawn_alerts];
+  if (alerts.length === 0) return null;
+  const rest = (
+    <>
+      The first {MOST_ALERTS}. <a href={linkTo('alerts', undefined, { run_id: run.run_id })}>See all</a>
+    </>
+  );
+  return (
+    <Panel title="Alerts of this run" about={alerts.length > MOST_ALERTS && rest}>
+      <AlertList alerts={alerts.slice(0, MOST_ALERTS)} />
+    </Panel>
+  );
+}

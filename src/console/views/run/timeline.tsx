@@ -1,0 +1,91 @@
+import { areaY, axisY, dot, gridY, lineY, type PlotOptions, rectX } from '@observablehq/plot';
+import type { VNode } from 'preact';
+import { useMemo } from 'preact/hooks';
+import type { Verdict } from '../../../domain/verdict.ts';
+import type { RunDetail } from '../../../service/run-detail.ts';
+import { Chart } from '../../parts/chart.tsx';
+import { Footnote, Key, Panel } from '../../parts/layout.tsx';
+import { Strip, StripLegend } from '../../parts/strip.tsx';
+import { staysOf } from '../../stays.ts';
+import { percent } from '../../wording.ts';
+
+export interface StepChoice {
+  readonly run: RunDetail;
+  readonly index: number;
+  onSelect(index: number): void;
+}
+
+/** Room for the axis. The strip and the slider keep the same margin, in run.css. */
+const MARGIN_LEFT = 44;
+const TICKS = [0, 0.5, 1];
+
+function riskCurve(verdicts: readonly Verdict[]): PlotOptions {
+  const point = { x: ({ index }: Verdict) => index + 0.5, y: 'risk' };
+  const alerted = verdicts.filter(({ alerts }) => alerts.length > 0);
+  const trapped = staysOf(verdicts.map(({ region }) => region)).filter(({ value }) => value === 'trap');
+  return {
+    height: 116,
+    margin: 0,
+    marginLeft: MARGIN_LEFT,
+    marginTop: 10,
+    marginBottom: 8,
+    x: { domain: [0, verdicts.length], axis: null },
+    y: { domain: [0, 1] },
+    marks: [
+      rectX(trapped, { x1: 'from', x2: 'to', fill: 'var(--trap)', fillOpacity: 0.16 }),
+      gridY(TICKS),
+      axisY(TICKS, { tickFormat: percent, tickSize: 0, tickPadding: 8, label: null }),
+      areaY(verdicts, { ...point, fill: 'var(--accent)', fillOpacity: 0.07 }),
+      lineY(verdicts, { ...point, stroke: 'var(--accent)', strokeWidth: 2 }),
+      dot(alerted, {
+        ...point,
+        y: ({ risk }: Verdict) => risk ?? 0,
+        symbol: 'triangle',
+        r: 5.5,
+        fill: 'var(--warning)',
+        stroke: 'var(--surface)',
+      }),
+    ],
+  };
+}
+
+/** The whole run at a glance. An invisible slider over it takes clicks, drags and arrow keys. */
+export function Timeline({ run, index, onSelect }: StepChoice): VNode {
+  const { verdicts } = run;
+  const strip = useMemo(() => <Strip letters={run.strip} stretched />, [run.strip]);
+  const { risk } = verdicts[index]!;
+  const about = run.risk === null && 'The model has learned from no outcomes, so it gives no risk.';
+  return (
+    <Panel
+      title="Risk, step by step"
+      about={about}
+      controls={
+        <span class="muted">
+          After step {index}: <b>{percent(risk)}</b>
+        </span>
+      }
+    >
+      <div class="timeline">
+        <Chart label="The risk after each step" of={verdicts} options={() => riskCurve(verdicts)} />
+        {strip}
+        <div class="scrubber" style={{ '--steps': verdicts.length, '--index': index }}>
+          <span class="cursor" />
+          <input
+            type="range"
+            aria-label="Step"
+            aria-valuetext={`Step ${index}, risk ${percent(risk)}`}
+            max={verdicts.length - 1}
+            value={index}
+            onInput={(event) => onSelect(event.currentTarget.valueAsNumber)}
+          />
+        </div>
+      </div>
+      <Footnote>
+        <StripLegend>
+          <Key shape="alert">Alert</Key>
+          <Key shape="band">In a trap</Key>
+        </StripLegend>
+      </Footnote>
+    </Panel>
+  );
+}

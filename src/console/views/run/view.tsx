@@ -1,0 +1,101 @@
+import { Check, X } from 'lucide-preact';
+import type { VNode } from 'preact';
+import { useLayoutEffect, useState } from 'preact/hooks';
+import { PASS_MARK } from '../../../domain/run.ts';
+import type { RunDetail } from '../../../service/run-detail.ts';
+import { useFeedBell } from '../../api/feed.ts';
+import { useMarking } from '../../api/marking.ts';
+import { useResource } from '../../api/resource.ts';
+import { useKeys } from '../../keys.ts';
+import { Empty, Page } from '../../parts/layout.tsx';
+import { Loaded, NotMarked, StarterNotice } from '../../parts/notices.tsx';
+import { type Toggle, Toggles } from '../../parts/toggles.tsx';
+import { adjust, countIn, withQuery } from '../../place.ts';
+import { useDeliveryWatch } from '../alerts/list.tsx';
+import { Inspector } from './inspector.tsx';
+import { PAGE_STEPS, StepList } from './step-list.tsx';
+import { RunAlerts, RunFigures, RunNames, TaskText } from './summary.tsx';
+import { Timeline } from './timeline.tsx';
+
+const OUTCOMES: readonly Toggle<number>[] = [
+  { value: 1, words: 'Passed', Icon: Check, tone: 'good' },
+  { value: 0, words: 'Failed', Icon: X, tone: 'bad' },
+];
+
+const within = (steps: number, index: number): number => Math.max(0, Math.min(index, steps - 1));
+
+/** The URL's step. Without one, a run that was seen live is followed, and another is read from its start. */
+function chosenStep(steps: number, follows: boolean): number {
+  return within(steps, countIn('step') ?? (follows ? Infinity : 0));
+}
+
+function OutcomeToggles({ run }: { run: RunDetail }): VNode {
+  const path = `runs/${encodeURIComponent(run.run_id)}/outcome`;
+  const { value, failure, mark } = useMarking(path, 'outcome', run.outcome);
+  const chosen = value === undefined ? null : Number(value >= PASS_MARK);
+  return (
+    <div class="marking">
+      <div class="controls">
+        <span class="muted">{value === undefined ? 'Mark as' : 'Outcome'}</span>
+        <Toggles label="Outcome" toggles={OUTCOMES} chosen={chosen} onChoose={mark} />
+      </div>
+      <NotMarked failure={failure} />
+    </div>
+  );
+}
+
+function RunBody({ run, follows }: { run: RunDetail; follows: boolean }): VNode {
+  const steps = run.verdicts.length;
+  const current = (): number => chosenStep(steps, follows);
+  const select = (step: number): void => adjust({ step: within(steps, step) });
+  const alerted = run.alerts.map((alert) => alert.index!);
+  useKeys({
+    j: () => select(current() + 1),
+    k: () => select(current() - 1),
+    a: () => select(alerted.find((step) => step > current()) ?? alerted[0] ?? current()),
+  });
+  if (steps === 0) return <Empty title="No steps yet">They will appear here as they arrive.</Empty>;
+  return (
+    <>
+      <StarterNotice model_id={run.model_id} />
+      <RunFigures run={run} />
+      <TaskText text={run.task_text} />
+      <Timeline run={run} index={current()} onSelect={select} />
+      <div class="run-steps">
+        <StepList run={run} index={current()} onSelect={select} />
+        <Inspector run={run} index={current()} />
+      </div>
+      <RunAlerts run={run} />
+    </>
+  );
+}
+
+export function RunView({ id }: { id: string }): VNode {
+  const [known, setKnown] = useState({ steps: Infinity, follows: false });
+  const steps_from = PAGE_STEPS * Math.floor(chosenStep(known.steps, known.follows) / PAGE_STEPS);
+  const path = withQuery(`runs/${encodeURIComponent(id)}`, { steps_from, steps_limit: PAGE_STEPS });
+  const bell = useFeedBell({ types: 'run', run_id: id });
+  const resource = useResource<RunDetail>(path, bell);
+  const run = resource.data;
+  useDeliveryWatch(run?.alerts ?? [], bell);
+  const follows = known.follows || run?.status === 'live';
+  useLayoutEffect(() => {
+    if (run) setKnown({ steps: run.verdicts.length, follows });
+  }, [run]);
+  return (
+    <Page
+      title={run?.task_id ?? id}
+      above={
+        <a class="back" href="#/runs">
+          Runs
+        </a>
+      }
+      about={run && <RunNames run={run} />}
+      controls={run && <OutcomeToggles run={run} />}
+    >
+      <Loaded from={{ ...resource, stale: false }}>
+        {(found) => <RunBody run={found} follows={follows} />}
+      </Loaded>
+    </Page>
+  );
+}

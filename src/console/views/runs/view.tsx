@@ -1,0 +1,82 @@
+import type { VNode } from 'preact';
+import { ENDINGS, type RunSummary } from '../../../domain/run.ts';
+import { useFeedBell } from '../../api/feed.ts';
+import { useResource } from '../../api/resource.ts';
+import { status } from '../../api/status.ts';
+import { Choice, type Choices, Filters, filterInUrl } from '../../parts/filters.tsx';
+import { Empty, Footnote, Page, Panel } from '../../parts/layout.tsx';
+import { Loaded, StarterNotice } from '../../parts/notices.tsx';
+import { StripLegend } from '../../parts/strip.tsx';
+import { PAGE_ROWS, UrlPager } from '../../parts/table.tsx';
+import { countIn, place, withQuery } from '../../place.ts';
+import { counted, ENDING_WORDS } from '../../wording.ts';
+import { ConnectView } from '../connect.tsx';
+import { RunTable } from './tables.tsx';
+
+interface RunPage {
+  readonly runs: readonly RunSummary[];
+  readonly total: number;
+}
+
+const OUTCOMES: Choices = [
+  ['', 'Any outcome'],
+  ['pass', 'Passed'],
+  ['fail', 'Failed'],
+  ['none', 'No outcome'],
+];
+const ENDING_CHOICES: Choices = [
+  ['', 'Any ending'],
+  ...ENDINGS.map((ending) => [ending, ENDING_WORDS[ending]] as const),
+];
+
+function RunList({ page: { runs, total }, live }: { page: RunPage; live: boolean }): VNode {
+  if (total === 0 && live) return <Empty title="No live runs">A run appears here with its first step.</Empty>;
+  if (total === 0)
+    return <Empty title="No ended runs">None has ended yet, or none fits these filters.</Empty>;
+  return (
+    <>
+      <RunTable runs={runs} live={live} />
+      <Footnote>
+        <StripLegend />
+        <UrlPager total={total} name={live ? 'live_offset' : 'offset'} />
+      </Footnote>
+    </>
+  );
+}
+
+export function RunsView(): VNode {
+  const { outcome, ending } = place.value.parameters;
+  const filter = { ...filterInUrl(), limit: PAGE_ROWS };
+  const liveQuery = { ...filter, status: 'live', order: 'risk', offset: countIn('live_offset') };
+  const endedQuery = { ...filter, status: 'ended', outcome, ending, offset: countIn('offset') };
+  const bell = useFeedBell({ types: 'run', agent: filter.agent });
+  const live = useResource<RunPage>(withQuery('runs', liveQuery), bell);
+  const ended = useResource<RunPage>(withQuery('runs', endedQuery), bell);
+  const [living = 0, over = 0] = [live.data?.total, ended.data?.total];
+  if (status.value?.agents.length === 0 && living + over === 0) return <ConnectView />;
+  return (
+    <Page title="Runs" controls={<Filters />}>
+      <StarterNotice />
+      <Panel
+        title="Live"
+        about={
+          living > 0 && `${counted(living, 'run')}, riskiest first. Risk is the chance that a run fails.`
+        }
+      >
+        <Loaded from={live}>{(page) => <RunList page={page} live />}</Loaded>
+      </Panel>
+      <Panel
+        title="Ended"
+        about={over > 0 && `${counted(over, 'run')}, newest first.`}
+        controls={
+          <div class="controls">
+            <Choice name="outcome" label="Outcome" choices={OUTCOMES} />
+            <Choice name="ending" label="Ending" choices={ENDING_CHOICES} />
+          </div>
+        }
+      >
+        <Loaded from={ended}>{(page) => <RunList page={page} live={false} />}</Loaded>
+      </Panel>
+    </Page>
+  );
+}
