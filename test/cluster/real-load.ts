@@ -23,7 +23,7 @@ export async function realRuns(steps) {
  * The runs as OTLP requests, each as an exporter would batch them: `live` runs go on at once, and each
  * request takes the next `burst` spans of one run after another until it holds `size`.
  */
-export function requestsOf(runs, { live, burst, size }) {
+export function requestsOf(runs, { live, burst, size, encoding = 'protobuf' }) {
   const waiting = runs.map((run) => spansOfRun(run));
   const turns = waiting.splice(0, live);
   const spans = [];
@@ -38,7 +38,7 @@ export function requestsOf(runs, { live, burst, size }) {
     const steps = held
       .map(({ attributes }) => [attributes['gen_ai.conversation.id'], attributes['trapline.step.seq']])
       .filter(([, index]) => index !== undefined);
-    return { body: writeOtlp(held, 'protobuf'), steps };
+    return { body: writeOtlp(held, encoding), steps };
   });
 }
 
