@@ -1,7 +1,7 @@
 // Readies a clone. It installs and builds only what is out of date, since a service may be running from it.
 import { execSync } from 'node:child_process';
 import { existsSync, lstatSync, readFileSync } from 'node:fs';
-import { digestOfSources, isBuilt, stampBuild } from './build-stamp.mjs';
+import { isBuilt } from './build-stamp.mjs';
 import { takeTurn } from './take-turn.mjs';
 
 const readJson = (path) => JSON.parse(readFileSync(path, 'utf8'));
@@ -25,8 +25,4 @@ if (needsInstall()) {
     stdio: ['ignore', process.stderr, process.stderr],
   });
 }
-if (!isBuilt()) {
-  const digest = digestOfSources();
-  await import('./build.mjs');
-  stampBuild(digest);
-}
+if (!isBuilt()) await import('./build.mjs');
