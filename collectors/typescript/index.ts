@@ -1,6 +1,7 @@
+export type { Routing } from '../../src/domain/routing.ts';
 export type { Advice, Arm } from '../../src/domain/verdict.ts';
 export type { CollectorOptions } from './channel.ts';
-export { type Collector, createCollector } from './collector.ts';
+export { type Collector, createCollector, type RouteQuestion } from './collector.ts';
 export type { Attempt, ForkableAgent } from './forks.ts';
 export type { Outcome, Run, RunOptions } from './run.ts';
-export type { Step, Usage } from './step.ts';
+export type { Call, Step, Usage } from './step.ts';

@@ -5,7 +5,16 @@ import { Adviser } from './adviser.ts';
 import type { Channel } from './channel.ts';
 import { runPath, within } from './service.ts';
 import * as spans from './spans.ts';
-import { cut, failureOf, jsonOf, type ReportedStep, resultOf, type Step, type Usage } from './step.ts';
+import {
+  type Call,
+  cut,
+  failureOf,
+  jsonOf,
+  type ReportedStep,
+  resultOf,
+  type Step,
+  type Usage,
+} from './step.ts';
 import { type Tool, type Toolbox, watch, wrapAll } from './tools.ts';
 import { type Attributes, workspaceAttributes } from './workspace.ts';
 
@@ -23,15 +32,10 @@ export interface RunOptions extends Omit<spans.RunInfo, 'run_id' | 'attributes'>
 /** From 0 (failed) to 1 (passed). */
 export type Outcome = number | boolean;
 
-type Call = Pick<Step, 'tool' | 'id' | 'args' | 'lane'>;
-
-function infoOf({ cwd, version = process.env.npm_package_version, ...options }: RunOptions): spans.RunInfo {
-  const attributes = {
-    ...workspaceAttributes(cwd ?? '.'),
-    ...(version && { version }),
-    ...options.attributes,
-  };
-  return { ...options, run_id: options.run_id ?? randomUUID(), attributes };
+function infoOf(channel: Channel, given: RunOptions): spans.RunInfo {
+  const { cwd = '.', version = process.env.npm_package_version, run_id = randomUUID(), ...options } = given;
+  const found = channel.guard(() => workspaceAttributes(cwd));
+  return { ...options, run_id, attributes: { ...found, ...(version && { version }), ...options.attributes } };
 }
 
 /** One agent's work on one task. No method throws, and none waits past its deadline. */
@@ -44,13 +48,14 @@ export class Run {
   readonly #info: spans.RunInfo;
   readonly #adviser: Adviser;
   readonly #onStep?: (step: ReportedStep) => void;
+  readonly #givenIds = new Set<string | undefined>();
   #clock = 0;
   #turn?: string;
 
   constructor(channel: Channel, options: RunOptions, onStep?: (step: ReportedStep) => void) {
     this.#channel = channel;
     this.#options = options;
-    this.#info = infoOf(options);
+    this.#info = infoOf(channel, options);
     this.#adviser = new Adviser(channel, this.#info);
     this.#onStep = onStep;
     this.id = this.#info.run_id;
@@ -69,7 +74,9 @@ export class Run {
 
   /** Makes one call, and gives back or throws exactly what `invoke` does. */
   call<Result>(call: Call, invoke: () => Result): Result {
-    const begun = this.#begin(call);
+    // Some models give every call the same id, and a second call must not merge into the first.
+    const begun = this.#begin(this.#givenIds.has(call.id) ? { ...call, id: undefined } : call);
+    this.#givenIds.add(call.id);
     // The application's own traces get a span too. It holds no text, since they are not redacted.
     const attributes = { ...spans.identityAttributes(this.#info), ...spans.callAttributes(begun) };
     const span = trace.getTracer(spans.SCOPE).startSpan(`execute_tool ${call.tool}`, { attributes });
@@ -136,9 +143,9 @@ export class Run {
 
   /** CI knows the work by the branch and commit that it ended on. */
   async #followHead(): Promise<void> {
-    const attributes = this.#channel.guard(() => infoOf(this.#options).attributes);
+    const { attributes } = infoOf(this.#channel, this.#options);
     const { branch, commit } = this.#info.attributes;
-    if (!attributes || (attributes.branch === branch && attributes.commit === commit)) return;
+    if (attributes.branch === branch && attributes.commit === commit) return;
     await within(this.#channel.flush_ms, this.#channel.ask(runPath(this.id), { attributes }, 'PUT'));
   }
 

@@ -23,6 +23,8 @@ export interface Step extends StepResult {
   readonly lane?: string;
 }
 
+export type Call = Pick<Step, 'tool' | 'id' | 'args' | 'lane'>;
+
 /** A step as it is sent. `args` is JSON, and `time` is when the call began. */
 export interface ReportedStep extends Step {
   readonly id: string;

@@ -1,9 +1,11 @@
+import type { Call } from './step.ts';
+
 export type Tool = (...args: never[]) => unknown;
 
 /** Tools by name. Values that cannot be called are left as they are. */
 export type Toolbox = object;
 
-type Observer = (call: { tool: string; id?: string; args: unknown }, invoke: () => unknown) => unknown;
+type Observer = (call: Call, invoke: () => unknown) => unknown;
 
 /**
  * Tells `onSettled` how a call went. The caller gets the very value, promise or error that the call gave.
@@ -27,24 +29,28 @@ export function watch<T>(invoke: () => T, onSettled: (value: unknown, threw: boo
 }
 
 /** A proxy keeps the function's name, length and properties. */
-function wrapFunction(tool: string, original: Tool, owner: object, observe: Observer): Tool {
+function wrapFunction(
+  original: Tool,
+  owner: object,
+  callOf: (given: unknown[]) => Call,
+  observe: Observer,
+): Tool {
   return new Proxy(original, {
-    apply(target, _, given: unknown[]) {
-      // Frameworks pass their context second. The Vercel AI SDK's holds the call's id.
-      const { toolCallId: id } = Object(given[1]);
-      const hasContext = 'execute' in owner || id !== undefined;
-      const args = given.length > 1 && !hasContext ? given : (given[0] ?? {});
-      return observe({ tool, id, args }, () => Reflect.apply(target, owner, given));
-    },
+    apply: (target, _, given) => observe(callOf(given), () => Reflect.apply(target, owner, given)),
   });
 }
 
-function wrapOne(name: string, tool: unknown, owner: object, observe: Observer): unknown {
-  if (typeof tool === 'function') return wrapFunction(name, tool as Tool, owner, observe);
-  const { execute } = Object(tool);
-  if (typeof execute !== 'function') return tool;
-  const copy = Object.assign(Object.create(Object.getPrototypeOf(tool)), tool);
-  return Object.assign(copy, { execute: wrapFunction(name, execute, Object(tool), observe) });
+function wrapOne(tool: string, value: unknown, owner: object, observe: Observer): unknown {
+  if (typeof value === 'function') {
+    const callOf = (given: unknown[]): Call => ({ tool, args: given.length > 1 ? given : (given[0] ?? {}) });
+    return wrapFunction(value as Tool, owner, callOf, observe);
+  }
+  const { execute } = Object(value);
+  if (typeof execute !== 'function') return value;
+  // Frameworks pass their context second. The Vercel AI SDK's holds the call's id.
+  const callOf = ([args = {}, context]: unknown[]): Call => ({ tool, args, id: Object(context).toolCallId });
+  const copy = Object.assign(Object.create(Object.getPrototypeOf(value)), value);
+  return Object.assign(copy, { execute: wrapFunction(execute, Object(value), callOf, observe) });
 }
 
 /** An instance's methods count as its tools. */

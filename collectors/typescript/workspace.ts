@@ -23,9 +23,9 @@ function textAt(...path: string[]): string {
 
 function gitFoldersOf(folder: string): GitFolders | undefined {
   const marker = join(folder, '.git');
-  if (!existsSync(marker)) return dirname(folder) === folder ? undefined : gitFoldersOf(dirname(folder));
   const own = resolve(folder, /^gitdir: (.+)/.exec(textAt(marker))?.[1] ?? marker);
-  return { own, common: resolve(own, textAt(own, 'commondir')) };
+  if (existsSync(join(own, 'HEAD'))) return { own, common: resolve(own, textAt(own, 'commondir')) };
+  return dirname(folder) === folder ? undefined : gitFoldersOf(dirname(folder));
 }
 
 /** The first value of a key in a section of git's configuration whose header starts so. */

@@ -14,18 +14,32 @@ beforeAll(async () => {
   cache = (await run('sh', [join(import.meta.dirname, 'install.sh')])).stdout.trim();
 }, 900_000);
 
-async function sessionOf(agent) {
-  const home = scratch();
+const ISOLATE = `set -e
+ip link set lo up
+mkdir "$1/upper" "$1/work"
+mount -t overlay scratch -o "lowerdir=/etc,upperdir=$1/upper,workdir=$1/work" /etc
+shift
+exec env -i "$@"`;
+
+/** Runs a command offline, with only these variables, and with an /etc that it may write to. */
+function isolated(variables, command) {
+  const namespaces = ['--map-root-user', '--net', '--mount', 'sh', '-c', ISOLATE, 'sh', scratch()];
   const path = [join(cache, 'node_modules/.bin'), join(cache, 'python/bin'), '/usr/bin', '/bin'].join(':');
-  const offline = ['--map-root-user', '--net', 'sh', '-c', 'ip link set lo up && exec "$@"', 'sh'];
-  const bare = ['env', '-i', `HOME=${home}`, `PATH=${path}`];
-  const session = ['node', join(import.meta.dirname, 'session.ts'), agent, JSON.stringify(COMMANDS)];
-  const { stdout } = await run('unshare', [...offline, ...bare, ...session], { maxBuffer: 2 ** 26 });
-  return JSON.parse(stdout);
+  return run('unshare', [...namespaces, `PATH=${path}`, ...variables, ...command], { maxBuffer: 2 ** 26 });
 }
 
-test.for(Object.keys(RECIPES))('%s is watched, and hears a note', { timeout: 300_000 }, async (agent) => {
-  const { session, check, runs, notes } = await sessionOf(agent);
+async function sessionOf(agent, scope) {
+  const command = ['node', join(import.meta.dirname, 'session.ts'), agent, JSON.stringify(COMMANDS), scope];
+  return JSON.parse((await isolated([`HOME=${scratch()}`], command)).stdout);
+}
+
+const SESSIONS = [
+  ...Object.keys(RECIPES).map((agent) => [agent, 'user']),
+  ...['claude-code', 'codex', 'gemini-cli'].map((agent) => [agent, 'managed']),
+];
+
+test.for(SESSIONS)('%s (%s) is watched, and hears a note', { timeout: 300_000 }, async ([agent, scope]) => {
+  const { session, check, runs, notes } = await sessionOf(agent, scope);
 
   expect(session.code, session.stderr + session.stdout).toBe(0);
   expect(runs).toHaveLength(1);
@@ -40,4 +54,21 @@ test.for(Object.keys(RECIPES))('%s is watched, and hears a note', { timeout: 300
   // The request after the fifth edit is the first to hold the note, and none holds it twice.
   expect(notes.slice(0, 8)).toEqual([0, 0, 0, 0, 0, 0, 1, 1]);
   if (check) expect(check).toMatchObject({ configured: true, arriving: true });
+});
+
+test('a hook does not wait for a name server that hangs', async () => {
+  const hook = join(import.meta.dirname, '../../dist/collectors/typescript/hooks/trapline-hook.js');
+  // Were it to wait for the resolver's 30 s, the timeout would end it with an error.
+  const script = `
+    fs.writeFileSync('/etc/resolv.conf', 'nameserver 127.0.0.1\\noptions timeout:30\\n');
+    const server = dgram.createSocket('udp4').on('message', () => console.log('asked'));
+    const command = 'echo {} | node "${hook}" codex --url=http://trapline.example || true';
+    server.bind(53, '127.0.0.1', () => child_process.exec(command, { timeout: 20_000 }, (error, out, err) => {
+      console.log(JSON.stringify([error, out, err]));
+      server.close();
+    }));`;
+
+  const { stdout } = await isolated(['TRAPLINE_HOOK_MS=2000'], ['node', '-e', script]);
+
+  expect(stdout).toMatch(/^(asked\n)+\[null,"",""\]\n$/);
 });

@@ -20,7 +20,7 @@ export const RECIPES = {
     ),
   }),
 
-  codex: ({ model }) => ({
+  codex: ({ model, scope }) => ({
     files: {
       '.codex/config.toml': `# My settings
 model = "gpt-5.5"
@@ -43,7 +43,14 @@ wire_api = "responses"
     },
     env: { MOCK_KEY: 'dummy' },
     // The flag stands in for the user's visit to /hooks.
-    command: ['codex', 'exec', '-s', 'workspace-write', '--dangerously-bypass-hook-trust', PROMPT],
+    command: [
+      'codex',
+      'exec',
+      '-s',
+      'workspace-write',
+      ...(scope === 'user' ? ['--dangerously-bypass-hook-trust'] : []),
+      PROMPT,
+    ],
   }),
 
   'gemini-cli': ({ model, home }) => ({
@@ -99,6 +106,7 @@ wire_api = "responses"
       OPENAI_API_KEY: 'dummy',
       LITELLM_LOCAL_MODEL_COST_MAP: 'True',
       MSWEA_CONFIGURED: 'true',
+      MSWEA_COST_TRACKING: 'ignore_errors',
     },
     command: ['mini', '-m', 'openai/gpt-4o', '-t', PROMPT, '--yolo', '--exit-immediately'].concat([
       '--agent-class',

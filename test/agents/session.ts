@@ -1,8 +1,8 @@
 // One agent's session from `connect` to `connect --check`, printed as JSON. It runs under Node 24, in a
-// network namespace that holds only loopback.
-//   session.ts AGENT COMMANDS_JSON
+// network namespace that holds only loopback, and a mount namespace whose /etc is a scratch overlay.
+//   session.ts AGENT COMMANDS_JSON user|managed
 import { execFile, execFileSync } from 'node:child_process';
-import { mkdirSync, writeFileSync } from 'node:fs';
+import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { homedir, networkInterfaces } from 'node:os';
 import { dirname, join, resolve } from 'node:path';
 import { startTrapline } from '../../dist/src/index.js';
@@ -11,14 +11,17 @@ import { RECIPES } from './recipes.ts';
 
 if (Object.keys(networkInterfaces()).join() !== 'lo') throw new Error('expected loopback only');
 
-const [agent, commands] = process.argv.slice(2);
+if (!readFileSync('/proc/mounts', 'utf8').includes('scratch /etc overlay'))
+  throw new Error('expected an overlay');
+
+const [agent, commands, scope] = process.argv.slice(2);
 const home = homedir();
 const cwd = join(home, 'shop');
 const tokens = { admin: 'admin-'.repeat(6), ingest: 'ingest-'.repeat(6) };
 const config = { recovery: { mode: 'note', rules: ['edit_streak'] } };
 const { url } = await startTrapline({ port: 0, data: join(home, 'store'), tokens, config });
 const model = await startMockModel(JSON.parse(commands));
-const { files, env, command } = RECIPES[agent]({ model: model.url, service: url, home });
+const { files, env, command } = RECIPES[agent]({ model: model.url, service: url, home, scope });
 
 function execute([program, ...args], variables) {
   return new Promise((done) => {
@@ -33,9 +36,13 @@ async function get(path) {
   return (await fetch(url + path, { headers: { authorization: `Bearer ${tokens.admin}` } })).json();
 }
 
+function write(path, text) {
+  mkdirSync(dirname(path), { recursive: true });
+  writeFileSync(path, text);
+}
+
 for (const [name, text] of Object.entries({ ...files, 'shop/notes.txt': 'Notes\n' })) {
-  mkdirSync(dirname(join(home, name)), { recursive: true });
-  writeFileSync(join(home, name), text);
+  write(join(home, name), text);
 }
 const git = (...args) => execFileSync('git', args, { cwd });
 git('init', '-qb', 'main');
@@ -60,7 +67,11 @@ const connect = [
 ];
 const connects = agent !== 'mini-swe-agent';
 const ingest = { TRAPLINE_INGEST_TOKEN: tokens.ingest };
-const connected = connects && (await execute([...connect, '--url', url, '--team', 'platform'], ingest));
+const flags = ['--url', url, '--team', 'platform', ...(scope === 'managed' ? ['--managed'] : [])];
+const connected = connects && (await execute([...connect, ...flags], ingest));
+for (const { path, content } of scope === 'managed' ? JSON.parse(connected.stdout).files : []) {
+  write(path, content);
+}
 const asked = connected?.stdout?.includes('OTEL_EXPORTER_OTLP_HEADERS');
 const session = await execute(command, {
   ...env,
@@ -69,7 +80,8 @@ const session = await execute(command, {
   // What is tested here is delivery, also on a machine that is busy.
   TRAPLINE_HOOK_MS: '2500',
 });
-const checked = connects && (await execute([...connect, '--check'], { TRAPLINE_TOKEN: tokens.admin }));
+const checked =
+  connects && scope === 'user' && (await execute([...connect, '--check'], { TRAPLINE_TOKEN: tokens.admin }));
 
 const { runs } = await get('/api/runs');
 const report = {

@@ -1,4 +1,4 @@
-// The command hook of Claude Code, Codex and Gemini CLI. It always exits with 0.
+// The command hook of Claude Code, Codex and Gemini CLI. It prints a note or nothing.
 //   trapline-hook.js AGENT [--url URL] [--token-variable NAME] [--team TEAM]
 import { parseArgs } from 'node:util';
 import { within } from '../service.ts';
@@ -18,7 +18,14 @@ async function answer(ms: number): Promise<object | undefined> {
   return { hookSpecificOutput: { hookEventName: payload.hook_event_name, additionalContext: note } };
 }
 
+/** An exit would wait for a name lookup that hangs. A signal does not, and the command ends in `|| true`. */
+function leave(): void {
+  const resolving = process.getActiveResourcesInfo().includes('GetAddrInfoReqWrap');
+  if (resolving && process.platform !== 'win32') process.kill(process.pid, 'SIGINT');
+  process.exit(0);
+}
+
 const remaining = Math.max(LEAST_MS, HOOK_MS - process.uptime() * 1000);
 const reply = await within(remaining, answer(remaining));
 process.stdout.on('error', () => {});
-process.stdout.write(reply ? JSON.stringify(reply) : '', () => process.exit(0));
+process.stdout.write(reply ? JSON.stringify(reply) : '', leave);

@@ -52,9 +52,7 @@ async function serve(flags: ServeFlags): Promise<void> {
   const stopped = Promise.race([once(process, 'SIGINT'), once(process, 'SIGTERM')]);
   const options = await optionsOf(flags);
   const demo = flags.demo ? new (await import('../demo/demo.ts')).Demo() : undefined;
-  // Made-up runs must never reach a real store, not even one that the environment names.
-  const throwaway = demo && { data: demo.data, database: undefined, kafka: undefined, role: undefined };
-  const trapline = await startTrapline({ ...options, ...throwaway });
+  const trapline = await startTrapline(demo?.confine(options) ?? options);
   const { url, grpcPort } = trapline;
   const grpc = grpcPort === undefined ? '' : ` (OTLP over gRPC on port ${grpcPort})`;
   await print(

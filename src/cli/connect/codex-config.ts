@@ -56,10 +56,9 @@ function undo(text: string): Edit {
     if (ours.length > 0) notes.push(`${shown(table[0]!)} in config.toml has your edits, and was left alone.`);
     kept.push(...table);
   }
-  const restored = kept
-    .map((line) => (line.startsWith(DISABLED) ? line.slice(DISABLED.length) : line))
-    .join('');
-  return { text: otelIn(restored) ? restored : kept.join(''), changes, notes };
+  const joined = text.endsWith('\n') ? kept.join('') : kept.join('').replace(/\r?\n$/, '');
+  const restored = joined.replaceAll(DISABLED, '');
+  return { text: otelIn(restored) ? restored : joined, changes, notes };
 }
 
 function tablesFor(endpoint: string, otel: Otel): string[][] {
@@ -83,10 +82,11 @@ function connect(text: string, endpoint: string): Edit {
   const lines = linesOf(bare).map((line) =>
     otel.exporter && NO_EXPORTER.test(line) ? DISABLED + line : line,
   );
-  if (bare !== '' && !bare.endsWith('\n')) lines.push(newline);
   const tables = tablesFor(endpoint, otel);
   const added = tables.map((table) => newline + table.map((line) => line + ADDED + newline).join(''));
-  const connected = [...lines, ...added].join('');
+  // A file that does not end in a line break stays so, which is how undo knows.
+  const open = bare !== '' && !bare.endsWith('\n');
+  const connected = lines.join('') + (open ? newline + added.join('').trimEnd() : added.join(''));
   // An inline `otel = {…}` cannot be extended.
   if (!otelIn(connected)) return leftAlone;
   return { text: connected, changes: tables.flat().map((line) => `+ ${line}`) };

@@ -33,5 +33,7 @@ export function scriptCommand(setup: Setup, script: string, ...args: string[]): 
 export function hookCommand(setup: Setup, agent: string): string {
   const flags = Object.entries({ url: setup.url, 'token-variable': setup.token_variable, team: setup.team });
   const given = flags.flatMap(([name, value]) => (value ? `--${name}=${value}` : []));
-  return scriptCommand(setup, HOOK_SCRIPT, agent, ...given);
+  const command = scriptCommand(setup, HOOK_SCRIPT, agent, ...given);
+  // The agent must go on even if Node or this package has been removed.
+  return process.platform === 'win32' ? command : `${command} || true`;
 }

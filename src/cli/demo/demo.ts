@@ -5,6 +5,7 @@ import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { type Collector, createCollector } from '../../../collectors/typescript/index.ts';
 import { messageOf } from '../../domain/refusal.ts';
+import type { TraplineOptions } from '../../server/start.ts';
 import { seededRandom } from '../../stats/random.ts';
 import { tell } from '../output.ts';
 import { AGENTS } from './agents.ts';
@@ -20,6 +21,8 @@ export interface DemoOptions {
 }
 
 const QUICK_ROUNDS = 8;
+/** Often enough that a visitor sees a model learned from these runs. */
+const RELEARN_S = 60;
 
 /** Scripted agents at work in a scratch folder, which also holds the store and goes at exit. */
 export class Demo {
@@ -38,6 +41,12 @@ export class Demo {
     process.once('SIGHUP', () => process.exit());
   }
 
+  /** Made-up runs must never reach a real store, not even one that the environment names. */
+  confine({ config, database, kafka, role, ...options }: TraplineOptions): TraplineOptions {
+    const learning = { ...config?.learning, interval_seconds: RELEARN_S };
+    return { ...options, data: this.data, config: { ...config, learning } };
+  }
+
   /** Resolves when every agent has made its runs, or the demo is stopped. */
   async play(url: string, token?: string): Promise<void> {
     tell(
@@ -50,9 +59,9 @@ export class Demo {
     const report = (error: unknown): void => {
       if (!this.#stop.signal.aborted) tell(`A scripted agent stopped: ${messageOf(error)}`);
     };
-    this.#playing = Promise.all(Object.keys(AGENTS).map((agent, seat) => work(agent, seat).catch(report)));
+    const agents = Object.keys(AGENTS).map((agent, seat) => work(agent, seat).catch(report));
+    this.#playing = Promise.all(agents).then(() => collector.flush());
     await this.#playing;
-    await collector.flush();
   }
 
   async stop(): Promise<void> {

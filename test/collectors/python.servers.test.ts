@@ -1,0 +1,65 @@
+import { execFile } from 'node:child_process';
+import { readFileSync } from 'node:fs';
+import { join, resolve } from 'node:path';
+import { promisify } from 'node:util';
+import { expect, test } from 'vitest';
+import { pseudonymOf } from '../../src/domain/pseudonym.ts';
+import { scratch, startService } from '../support/service.ts';
+import { NOTES_ON_STREAKS, repository, startMock } from './rig.ts';
+
+const PACKAGE = resolve('collectors/python');
+const AGENT = join(import.meta.dirname, 'python-agent.py');
+const tool = (name, args, options) => promisify(execFile)(resolve('.cache/python/bin', name), args, options);
+
+/** With -S it sees the standard library alone. */
+function python(args, url, cwd) {
+  const env = { PATH: process.env.PATH, PYTHONPATH: PACKAGE, TRAPLINE_URL: url };
+  return tool('python', ['-S', '-B', ...args], { cwd, env });
+}
+
+test('it is formatted, linted and typed', async () => {
+  const options = { cwd: PACKAGE };
+  await tool('ruff', ['format', '--check', '--no-cache'], options);
+  await tool('ruff', ['check', '--no-cache'], options);
+  const { stdout } = await tool(
+    'mypy',
+    ['--strict', '--cache-dir', scratch(), 'trapline_collector'],
+    options,
+  );
+  expect(stdout).toContain('Success');
+});
+
+test('its steps, outcome and workspace arrive, and advice comes back', async () => {
+  const service = await startService({ config: NOTES_ON_STREAKS });
+  const { cwd, git } = repository();
+
+  const { stdout } = await python([AGENT, '30'], service.url, cwd);
+
+  expect(JSON.parse(stdout)).toEqual([1, ['size', 'tags'], null, null, null, null, '[Trapline]', true]);
+  const run = await service.run('py/1');
+  expect(run).toMatchObject({ agent: 'fixer', outcome: 1, status: 'ended', step_count: 8, tokens_in: 100 });
+  expect(run.steps[0]).toMatchObject({ args: { command: 'cat missing.txt' }, exit_code: 1 });
+  expect(run.attributes).toEqual({
+    repository: 'acme/shop',
+    branch: 'main',
+    commit: git('rev-parse', 'HEAD'),
+    user: pseudonymOf('test@example.invalid'),
+  });
+});
+
+test.for([
+  ['hangs', () => {}],
+  ['hangs up', (request) => request.destroy()],
+])('the agent goes on when the service %s', async ([, answer]) => {
+  const { stdout } = await python([AGENT, '0.05'], await startMock(answer), repository().cwd);
+  expect(JSON.parse(stdout)).toEqual([1, ['size', 'tags'], null, null, null, null, null, false]);
+});
+
+test("the manual's example runs", async () => {
+  const service = await startService();
+  const [, example] = /```python\n(.*?)```/s.exec(readFileSync('docs/agents.md', 'utf8'));
+
+  await python(['-c', example], service.url, scratch());
+
+  expect((await service.get('/api/runs')).runs).toMatchObject([{ agent: 'fixer', step_count: 1 }]);
+});
