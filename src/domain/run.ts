@@ -89,6 +89,11 @@ export interface RunSummary extends Omit<Run, 'steps' | 'started' | 'arm'>, Stan
 /** A continuous outcome counts as a pass from here up. */
 export const PASS_MARK = 0.5;
 
+/** It has ended, or has been graded without saying so. */
+export function isFinished({ status, outcome }: RunSummary): boolean {
+  return status === 'ended' || outcome !== undefined;
+}
+
 export function identityOf(run: Pick<Run, 'run_id' | 'agent' | 'task_id' | 'attributes'>): RunIdentity {
   return { run_id: run.run_id, agent: run.agent, task_id: run.task_id, attributes: run.attributes };
 }

@@ -158,9 +158,11 @@ export class Worker implements Consumer {
   }
 }
 
-/** A run may also arrive whole, and so never be seen live. */
+/** A run may also arrive whole, and so never be seen live. One that is graded after its steps is over too. */
 function hasJustEnded({ before, run }: RunUpdate): boolean {
-  return run.status === 'ended' && run.step_count > 0 && (before?.status === 'live' || !before?.step_count);
+  if (run.step_count === 0) return false;
+  if (run.status === 'ended') return before?.status === 'live' || !before?.step_count;
+  return run.outcome !== undefined && before?.outcome === undefined && before?.step_count === run.step_count;
 }
 
 const idsOf = (advances: readonly Advance[]): string[] => advances.map(({ id }) => id);

@@ -78,3 +78,11 @@ test('a bad exclusion is refused at start, by its key', async () => {
   const starting = startService({ config: { rules: { drift: { exclude: ['edit edit'] } } } });
   await expect(starting).rejects.toThrow('rules.drift.exclude.0');
 });
+
+test('a run that is graded after its steps is examined without waiting for it to go idle', async () => {
+  const service = await startService();
+  await service.step('graded', { ...usual[0].steps[0], agent: 'fixer' });
+  await service.post('/api/runs/graded/outcome', { outcome: 1 });
+  await examined(service, 1);
+  expect(await outlook(service)).toMatchObject({ state: 'learning', floor_runs: 1 });
+});

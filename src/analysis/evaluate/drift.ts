@@ -13,7 +13,7 @@ import { fields, table } from '../table.ts';
 const MOST_AGENTS = 12;
 const MOST_RUNS = 400;
 /** About this many runs are watched for each figure of false alerts, in as many orders as that takes. */
-const RUNS_WATCHED = 2000;
+const RUNS_WATCHED = 1000;
 const SWAPS = 10;
 const PROMPT = 20;
 const LEAST_WATCHED = 10;
@@ -109,6 +109,7 @@ export function measureDrift(runs: readonly SignedRun[], base: DriftSettings, se
 export function driftSections({ unchanged, swapped }: DriftFigures): Section[] {
   if (unchanged.length === 0)
     return [{ title: 'Drift', notes: ['No agent has enough runs to set a floor and test it.'] }];
+  const isShort = swapped.length <= MOST_AGENTS;
   const hardest = [...groupBy(swapped, ({ agent }) => agent).values()].map(
     (own) => own.toSorted((a, b) => a.noticed - b.noticed || b.median_runs! - a.median_runs!)[0]!,
   );
@@ -126,8 +127,8 @@ export function driftSections({ unchanged, swapped }: DriftFigures): Section[] {
       ["Each agent's runs are watched in many orders. The runs that set the floor are not counted."],
     ),
     table(
-      'Drift: the swap of agents that is hardest to notice',
-      hardest,
+      `Drift: one agent swapped for another${isShort ? '' : ', in the case that is hardest to notice'}`,
+      isShort ? swapped : hardest,
       fields('agent', 'to', 'noticed', 'median_runs'),
       [`"noticed" is the share of ${SWAPS} trials that alerted within ${PROMPT} runs, by procedures alone.`],
     ),

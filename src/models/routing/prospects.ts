@@ -1,4 +1,4 @@
-import type { RunIdentity, SignedRun } from '../../domain/run.ts';
+import { type RunIdentity, type SignedRun, UNKNOWN_AGENT } from '../../domain/run.ts';
 import { groupBy, tally } from '../../stats/group.ts';
 import { sigmoid } from '../../stats/logistic.ts';
 import { mean, sum } from '../../stats/mean.ts';
@@ -76,7 +76,7 @@ export function openProspects(data: RoutingData): Prospects {
   const agents = new Map(data.agents.map((record) => [record.agent, record]));
   const tasks = new Map<string | undefined, TaskRecord>(data.tasks.map((record) => [record.task_id, record]));
   return {
-    agents: [...agents.keys()],
+    agents: [...agents.keys()].filter((agent) => agent !== UNKNOWN_AGENT),
     outcomesOn: ({ task_id }) => sum(tasks.get(task_id)?.labelled.map(([, runs]) => runs) ?? []),
     of(agent, { task_id, attributes }) {
       const { labelled = 0, mean_steps = null, mean_cost_usd = null } = agents.get(agent) ?? {};

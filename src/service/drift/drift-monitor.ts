@@ -3,7 +3,7 @@ import { setImmediate as yieldToIngest } from 'node:timers/promises';
 import { LRUCache } from 'lru-cache';
 import type { StoredAlert } from '../../domain/alert.ts';
 import { Fenced } from '../../domain/refusal.ts';
-import type { RunSummary } from '../../domain/run.ts';
+import { isFinished, type RunSummary } from '../../domain/run.ts';
 import type { DriftRule, DriftSettings } from '../../models/drift/settings.ts';
 import { sketchesOf } from '../../models/drift/sketch.ts';
 import type { Metrics } from '../../notify/metrics/metrics.ts';
@@ -95,7 +95,7 @@ export class DriftMonitor {
       }
       const run = runs.get(id);
       // One that has resumed is queued again when it ends.
-      if (run?.summary.status === 'ended') await this.#take(run, findings);
+      if (run && isFinished(run.summary)) await this.#take(run, findings);
     }
     await this.#commit(ids, findings);
     return ids.length === PAGE;

@@ -1,6 +1,5 @@
 import type { Learning } from '../../config/learning.ts';
-import { outcomeClass } from '../../domain/filter.ts';
-import type { RunSummary, SignedRun } from '../../domain/run.ts';
+import { isFinished, type RunSummary, type SignedRun } from '../../domain/run.ts';
 import { signRun } from '../../signature/signer.ts';
 import { groupBy } from '../../stats/group.ts';
 import { agentNames, findRuns } from '../../store/runs.ts';
@@ -18,8 +17,8 @@ async function linesOf(db: Database, agent: string, most: number): Promise<RunSu
   for (const outcome of ['pass', 'fail', 'none'] as const)
     found.push(...(await findRuns(db, { agent: [agent], outcome }, most)));
   // Each outcome is cut at `most` apart, so both are cut again together to keep their true proportion.
-  const finished = found.filter(({ status, outcome }) => status === 'ended' || outcome !== undefined);
-  const lines = groupBy(finished, ({ outcome }) => outcomeClass(outcome) === 'none');
+  const finished = found.filter(isFinished);
+  const lines = groupBy(finished, ({ outcome }) => outcome === undefined);
   return [...lines.values()].map((line) => line.sort((a, b) => b.started - a.started).slice(0, most));
 }
 
