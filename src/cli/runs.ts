@@ -64,15 +64,15 @@ async function modelInFile(file: string | undefined): Promise<LearnedModel> {
 
 function filesSource(paths: readonly string[], config: Config, filter: RunFilter): RunSource {
   const fits = (run: Run): boolean => fitsFilter(run, filter);
-  async function load(): Promise<Run[]> {
-    const { loadRuns } = await import('../ingest/load.ts');
-    return (await loadRuns(paths, config, reportProblem)).filter(fits);
+  async function load(text: boolean): Promise<Run[]> {
+    const { loadOnTwoCores } = await import('../service/load-on-two-cores.ts');
+    return (await loadOnTwoCores(paths, { config, text }, reportProblem)).filter(fits);
   }
   return {
     config,
     filter,
     async *runs() {
-      yield* await load();
+      yield* await load(true);
     },
     async *records() {
       const { readRecords } = await import('../ingest/load.ts');
@@ -82,7 +82,7 @@ function filesSource(paths: readonly string[], config: Config, filter: RunFilter
         if (!filtered || assembleRuns(prepare(eventsOfRun(record))).some(fits)) yield record;
       }
     },
-    signed: async () => (await load()).map(signRun),
+    signed: async (detail) => (await load(detail === 'text')).map(signRun),
     model: modelInFile,
   };
 }

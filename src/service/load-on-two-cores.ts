@@ -1,0 +1,58 @@
+import { setImmediate as hearThread } from 'node:timers/promises';
+import type { Config } from '../config/config.ts';
+import type { Event, RawEvent } from '../domain/event.ts';
+import type { Run } from '../domain/run.ts';
+import { assembleRuns } from '../engine/assemble.ts';
+import type { OnProblem } from '../ingest/files/problem.ts';
+import { readEvents } from '../ingest/load.ts';
+import { createPreparer } from '../ingest/prepare.ts';
+import { Thread } from './thread.ts';
+
+export interface Loading {
+  readonly config: Config;
+  /** Without their text, runs take a third of the memory. */
+  readonly text: boolean;
+}
+
+/** Fewer events are done before a thread would have started. */
+const THREAD_FROM_EVENTS = 3000;
+/** Enough that the thread never runs dry while this one is at work. */
+const JOBS_AHEAD = 8;
+
+export function preparingFor({ config, text }: Loading): (raw: readonly RawEvent[]) => Event[] {
+  const prepare = createPreparer(config);
+  return (raw) => {
+    const events = prepare(raw);
+    for (const event of text ? [] : events) if (event.kind === 'call') event.text = undefined;
+    return events;
+  };
+}
+
+/** Keeps a failure from counting as unhandled before the promise is awaited. */
+function noticedLater<T>(promise: Promise<T>): Promise<T> {
+  promise.catch(() => {});
+  return promise;
+}
+
+/** Gives what `loadRuns` gives. Redacting and signing are most of the work, so a thread shares them. */
+export async function loadOnTwoCores(
+  paths: readonly string[],
+  loading: Loading,
+  onProblem: OnProblem,
+): Promise<Run[]> {
+  const prepare = preparingFor(loading);
+  const thread = new Thread<RawEvent[], string>({ entry: 'load-thread', data: loading });
+  const batches: (Event[] | Promise<Event[]>)[] = [];
+  let read = 0;
+  try {
+    for await (const raw of readEvents(paths, onProblem)) {
+      read += raw.length;
+      await hearThread();
+      if (read < THREAD_FROM_EVENTS || thread.load >= JOBS_AHEAD) batches.push(prepare(raw));
+      else batches.push(noticedLater(thread.run(raw).then(JSON.parse)));
+    }
+    return assembleRuns((await Promise.all(batches)).flat());
+  } finally {
+    await thread.close();
+  }
+}
