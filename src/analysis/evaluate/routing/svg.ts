@@ -32,7 +32,9 @@ const pointOf = ({ pass_rate, cost_cents }: Standing): Point => ({
 });
 
 function axesOf({ agents, policies }: RoutingFigures): Axes {
-  const most = Math.max(...[...agents, ...policies].map(({ cost_cents }) => cost_cents.interval![1])) || 1;
+  const dearest = Math.max(...[...agents, ...policies].map(({ cost_cents }) => cost_cents.interval![1])) || 1;
+  const unit = 10 ** Math.floor(Math.log10(dearest / TICKS));
+  const most = TICKS * unit * Math.ceil(dearest / TICKS / unit);
   return {
     most,
     x: (cost) => round(PLOT.left + (PLOT.width * cost) / most, 1),
