@@ -7,6 +7,7 @@ import { signRun } from '../signature/signer.ts';
 import { agentNames, findRuns } from '../store/runs.ts';
 import type { Database } from '../store/schema.ts';
 import { headOf, storedRuns } from '../store/stored-runs.ts';
+import { listTasks } from '../store/tasks.ts';
 
 /** One shared step for each letter of a strip, so that runs read from strips cost next to nothing. */
 const BARE_STEPS = new Map(
@@ -47,11 +48,24 @@ export interface Scope {
   readonly latest?: number;
   /** Only this many of each agent's newest runs, so that a busy agent does not crowd out the others. */
   readonly latest_per_agent?: number;
+  /** Only the runs of the first this many repeated tasks. */
+  readonly repeated_tasks?: number;
+}
+
+async function withRepeatedTasks(
+  db: Database,
+  filter: RunFilter,
+  limit: number,
+): Promise<RunFilter | undefined> {
+  const { items } = await listTasks(db, { ...filter, limit, offset: 0 });
+  return items.length === 0 ? undefined : { ...filter, task: items.map(({ task_id }) => task_id) };
 }
 
 /** The runs that a report was asked about, oldest first. */
 export async function scopedRuns(db: Database, scope: Scope, detail: Detail): Promise<SignedRun[]> {
-  const { filter, latest, latest_per_agent } = scope;
+  const { latest, latest_per_agent, repeated_tasks } = scope;
+  const filter = repeated_tasks ? await withRepeatedTasks(db, scope.filter, repeated_tasks) : scope.filter;
+  if (!filter) return [];
   if (latest_per_agent === undefined) return signedRuns(db, filter, detail, latest);
   const byAgent: SignedRun[][] = [];
   for (const agent of new Set(filter.agent ?? (await agentNames(db))))

@@ -13,6 +13,10 @@ export interface SampledReport<Result> extends Resource<Result> {
 /** Each step of the URL's `depth` reads this many times more. */
 const DEEPER = 5;
 
+export function deepened(budget: number): number {
+  return budget * DEEPER ** (countIn('depth') ?? 0);
+}
+
 /** A report on the runs that the URL's filters choose, or on as many as fit `budget`. Null options wait. */
 export function useReport<Result>(
   name: ReportName,
@@ -21,7 +25,7 @@ export function useReport<Result>(
 ): SampledReport<Result> {
   const filter = filterInUrl();
   const agents = status.value?.agents.filter(({ agent }) => !filter.agent || agent === filter.agent);
-  const perAgent = agents && runsPerAgent(agents, budget * DEEPER ** (countIn('depth') ?? 0));
+  const perAgent = agents && runsPerAgent(agents, deepened(budget));
   const query = { ...filter, ...options, latest_per_agent: perAgent };
   return { ...useResource<Result>(agents && options ? withQuery(`reports/${name}`, query) : null), perAgent };
 }

@@ -2,10 +2,18 @@ import type { VNode } from 'preact';
 import type { Attributes } from '../../domain/run.ts';
 import { linkTo } from '../place.ts';
 
-export function StepLink({ run_id, step }: { run_id: string; step: number }): VNode {
+export function StepLink({
+  run_id,
+  task_id,
+  step,
+}: {
+  run_id: string;
+  task_id?: string;
+  step: number;
+}): VNode {
   return (
     <a class="cut step-link" href={linkTo('runs', run_id, { step })} title={run_id}>
-      Step {step} of {run_id}
+      Step {step} of {task_id ?? run_id}
     </a>
   );
 }

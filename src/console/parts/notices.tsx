@@ -52,15 +52,18 @@ export function StarterNotice({ model_id }: { model_id?: string }): VNode | null
   );
 }
 
-/** Says so when a report read only each agent's latest runs. */
-export function SampleNote({ perAgent }: { perAgent: number | undefined }): VNode | null {
-  if (perAgent === undefined) return null;
+/** Says what a report was limited to, and offers more. */
+export function OnlyPart({ children }: Parent): VNode {
   return (
     <span class="muted small">
-      Only the latest {counted(perAgent, 'run')} of each agent.{' '}
-      <a href={linkWith({ depth: (countIn('depth') ?? 0) + 1 })}>Read more runs</a>
+      Only {children}. <a href={linkWith({ depth: (countIn('depth') ?? 0) + 1 })}>Read more</a>
     </span>
   );
+}
+
+export function SampleNote({ perAgent }: { perAgent: number | undefined }): VNode | null {
+  if (perAgent === undefined) return null;
+  return <OnlyPart>the latest {counted(perAgent, 'run')} of each agent</OnlyPart>;
 }
 
 interface LoadedProps<Data> {

@@ -95,7 +95,12 @@ function Findings({ result, perAgent }: { result: FrictionResult; perAgent: numb
       <Repositories result={result} chosen={chosen?.repository} />
       <Panel
         title={chosen ? `To fix: ${repositoryWords(chosen.repository)}` : 'To fix'}
-        about={`${counted(recurring, 'recurring failure')} cost ${counted(steps_lost, 'step')} in ${counted(runs, 'run')}.`}
+        about={
+          <>
+            {`${counted(recurring, 'recurring failure')} cost ${counted(steps_lost, 'step')} in ${counted(runs, 'run')}.`}{' '}
+            <SampleNote perAgent={perAgent} />
+          </>
+        }
         controls={<Choice name="rank" label="Ranking" choices={RANKINGS} />}
       >
         {items.map((item) => (
@@ -106,7 +111,6 @@ function Findings({ result, perAgent }: { result: FrictionResult; perAgent: numb
             Bars show the share of runs affected.
             {items.length < recurring && ` These are the worst ${items.length}.`}
           </span>
-          <SampleNote perAgent={perAgent} />
         </Footnote>
       </Panel>
     </div>

@@ -16,6 +16,13 @@ const count = z.coerce.number().int().positive().optional();
 const scopeSchema = runFilterSchema.extend({
   latest: count.describe('Only this many of the newest runs'),
   latest_per_agent: count.describe("Only this many of each agent's newest runs"),
+  repeated_tasks: z.coerce
+    .number()
+    .int()
+    .positive()
+    .max(10_000)
+    .optional()
+    .describe('Only the first this many tasks of /api/tasks'),
   format: z.enum(['json', 'svg']).default('json'),
 });
 
@@ -25,12 +32,20 @@ function routesOf(name: ReportName, report: Report): Route[] {
     given: Record<string, unknown>,
     context: Context,
   ): Promise<Response> {
-    const { latest, latest_per_agent, format, ...filter } = checked(scopeSchema, given, name);
+    const { latest, latest_per_agent, repeated_tasks, format, ...filter } = checked(scopeSchema, given, name);
     const options = pickOptions(report.options, given);
     checked(report.options, options, name);
     if (format === 'svg' && !report.svg) throw new Refusal('invalid', `${name} has no SVG form`);
     if (service.reports.load >= MOST_WAITING) throw new Refusal('busy', 'too many reports are waiting');
-    const body = await service.reports.run({ name, options, filter, latest, latest_per_agent, format });
+    const body = await service.reports.run({
+      name,
+      options,
+      filter,
+      latest,
+      latest_per_agent,
+      repeated_tasks,
+      format,
+    });
     return context.body(body, 200, {
       'Content-Type': format === 'svg' ? 'image/svg+xml' : 'application/json',
     });

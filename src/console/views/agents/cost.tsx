@@ -6,7 +6,7 @@ import { Choice } from '../../parts/filters.tsx';
 import { Empty, Footnote, Panel } from '../../parts/layout.tsx';
 import { Loaded } from '../../parts/notices.tsx';
 import { place } from '../../place.ts';
-import { compact, dollars, percent } from '../../wording.ts';
+import { compact, counted, dollars, percent } from '../../wording.ts';
 import type { Profiled } from './habits.tsx';
 
 const UNITS = [
@@ -91,7 +91,7 @@ function Costs({ result }: { result: ProfileResult }): VNode {
       </ol>
       <Footnote>
         <span>
-          {unit.label}.{unreported > 0 && ` Left out, as they report none: ${unreported}.`}
+          {unit.label}.{unreported > 0 && ` Left out: ${counted(unreported, 'agent')} with none reported.`}
         </span>
       </Footnote>
     </>

@@ -16,7 +16,7 @@ interface Cell {
 
 const CELL = { height: 36, leastWidth: 34 };
 const NAME_ROOM = 190;
-const DEEPEST_TINT = 0.55;
+const DEEPEST_TINT = 0.5;
 
 const letterOf = (at: number): string => (at < 26 ? String.fromCharCode(65 + at) : `A${letterOf(at - 26)}`);
 
@@ -35,7 +35,7 @@ function heatmap({ agents, jsd, noise_floor }: DivergenceMatrix, width: number):
     marginTop: 26,
     marginLeft: NAME_ROOM,
     padding: 0.06,
-    opacity: { domain: [0, 1], range: [0.04, DEEPEST_TINT] },
+    opacity: { type: 'identity' },
     marks: [
       axisX({ anchor: 'top', tickFormat: letterOf, tickSize: 0, label: null }),
       axisY({ tickFormat: letterOf, tickSize: 0, label: null }),
@@ -49,7 +49,7 @@ function heatmap({ agents, jsd, noise_floor }: DivergenceMatrix, width: number):
       }),
       cell(
         cells.filter((one) => !isFloor(one)),
-        { ...at, fill: 'var(--accent)', fillOpacity: 'bits', r: 3 },
+        { ...at, fill: 'var(--accent)', fillOpacity: ({ bits }: Cell) => DEEPEST_TINT * (bits ?? 0), r: 3 },
       ),
       cell(cells.filter(isFloor), {
         ...at,

@@ -16,7 +16,14 @@ import { counted } from '../../wording.ts';
 type Outlook = DriftStatus['agents'][number];
 
 const POLL_MS = 10_000;
-const STATE_WORDS = { learning: 'Learning its usual ways', watching: 'Watching', off: 'Turned off' };
+
+function stateInWords({ state, runs, floor_runs }: Outlook): string {
+  if (state === 'off') return 'Turned off';
+  if (state === 'watching') return `Watched over ${counted(runs, 'run')}`;
+  return floor_runs > 0
+    ? `Learning its usual ways: ${counted(floor_runs, 'run')} so far`
+    : 'Waiting for more runs';
+}
 
 function sparkline({ trail }: Outlook): PlotOptions {
   return {
@@ -50,11 +57,7 @@ const COLUMNS: readonly Column<Outlook>[] = [
   {
     name: 'State',
     minor: true,
-    cell: ({ state, runs }) => (
-      <span class="muted">
-        {STATE_WORDS[state]} · {counted(runs, 'run')}
-      </span>
-    ),
+    cell: (outlook) => <span class="muted">{stateInWords(outlook)}</span>,
   },
   {
     name: 'Latest runs',

@@ -3,9 +3,9 @@ import type { VNode } from 'preact';
 import type { Estimate, Landscapes } from '../../../analysis/profile/landscapes.ts';
 import { Chart } from '../../parts/chart.tsx';
 import { Empty, Footnote, Key, Legend, Panel } from '../../parts/layout.tsx';
-import { Loaded, SampleNote } from '../../parts/notices.tsx';
+import { Loaded, OnlyPart } from '../../parts/notices.tsx';
 import { counted } from '../../wording.ts';
-import type { Profiled } from './habits.tsx';
+import type { SupplyReport } from './supply-report.ts';
 
 type Row = Estimate & { readonly name: string };
 
@@ -44,7 +44,7 @@ function intervals(rows: readonly Row[], width: number): PlotOptions {
     width: Math.max(width, LEAST_WIDTH),
     height: 56 + ROW_HEIGHT * new Set(rows.map(({ name }) => name)).size,
     marginLeft: NAME_ROOM,
-    marginRight: 12,
+    marginRight: 18,
     marginTop: 28,
     marginBottom: 28,
     x: { nice: true, grid: true, ticks: 4 },
@@ -116,12 +116,14 @@ function SupplyAndDemand({ tasks, supply, demand, notes }: Landscapes): VNode {
   );
 }
 
-export function SupplyPanel({ report }: Profiled): VNode {
+export function SupplyPanel({ report }: { report: SupplyReport }): VNode {
   return (
     <Panel
       title="Supply and demand"
       about="How much more often runs meet each part of a landscape, in percentage points."
-      controls={<SampleNote perAgent={report.perAgent} />}
+      controls={
+        report.tasks && <OnlyPart>{counted(report.tasks, 'task')}, those with the most runs</OnlyPart>
+      }
     >
       <Loaded from={report}>{({ landscapes }) => <SupplyAndDemand {...landscapes!} />}</Loaded>
     </Panel>

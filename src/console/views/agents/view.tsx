@@ -12,6 +12,7 @@ import { DivergencePanel } from './divergence.tsx';
 import { DriftPanel } from './drift.tsx';
 import { HabitsPanel, SignaturesPanel } from './habits.tsx';
 import { SupplyPanel } from './supply.tsx';
+import { useSupplyReport } from './supply-report.ts';
 
 /** Learning procedures takes longer than reading atoms does. */
 const PROCEDURE_BUDGET = STEP_BUDGETS.atoms / 2;
@@ -30,11 +31,7 @@ function Profiles(): VNode {
     hasCome(profile) ? { part: 'divergence' } : null,
     PROCEDURE_BUDGET,
   );
-  const landscapes = useReport<ProfileResult>(
-    'profile',
-    hasCome(comparison) ? { part: 'landscapes' } : null,
-    STEP_BUDGETS.facts,
-  );
+  const landscapes = useSupplyReport(hasCome(comparison));
   if (profile.data?.runs === 0)
     return (
       <div class="panel">

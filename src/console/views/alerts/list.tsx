@@ -70,7 +70,7 @@ function AlertItem({ alert }: { alert: ListedAlert }): VNode {
         </a>
         <p class="facts small">
           <b>{agent}</b>
-          {run_id !== undefined && <StepLink run_id={run_id} step={index!} />}
+          {run_id !== undefined && <StepLink run_id={run_id} task_id={alert.task_id} step={index!} />}
           <Ago time={alert.raised} />
           {deliveries.length === 0 && <span>Sent to no webhook</span>}
         </p>

@@ -35,6 +35,7 @@ function BlockFacts({ block }: { block: Block | undefined }): VNode {
 function Drawing({ map, notes }: { map: LandscapeMap; notes: readonly string[] }): VNode {
   const { blocks, gates, paths, has_regions } = map;
   const traced = paths.find(({ run_id }) => run_id === place.value.parameters.run);
+  const joining = gates.filter((gate) => gate.blocks.length > 1);
   const chosen = blocks[countIn('block') ?? -1];
   const regions = (['core', 'trap'] as const).map((kind) =>
     counted(blocks.filter(({ region }) => region === kind).length, kind),
@@ -42,7 +43,7 @@ function Drawing({ map, notes }: { map: LandscapeMap; notes: readonly string[] }
   const title = [
     counted(blocks.length, 'block'),
     ...(has_regions ? regions : []),
-    counted(gates.length, 'gate'),
+    counted(joining.length, 'gate'),
   ].join(', ');
   const axes = `A block is a set of like steps. Later ones lie further right${has_regions ? ', and better ones higher' : ''}.`;
   return (
@@ -60,6 +61,9 @@ function Drawing({ map, notes }: { map: LandscapeMap; notes: readonly string[] }
             {has_regions && <Key shape="trap">Trap: where failing runs go</Key>}
             <Key shape="block">Block</Key>
             <Key shape="gate">Gate: a step that joins blocks</Key>
+            <Key shape="move">
+              {traced ? "The run's path, its blocks numbered as first met" : 'Moves that runs made'}
+            </Key>
           </Legend>
           <span>{notes.join(' ')}</span>
         </Footnote>

@@ -8,6 +8,9 @@ import { Meter } from '../../parts/badges.tsx';
 import { AtomName } from '../../parts/strip.tsx';
 import { percent } from '../../wording.ts';
 
+/** A smaller chance would read as 0%. */
+const LEAST_SHOWN = 0.005;
+
 function RiskReasons({ verdict: { risk, risk_reasons } }: { verdict: Verdict }): VNode {
   const { behaviour, history } = explainRisk(risk_reasons);
   return (
@@ -51,14 +54,16 @@ function Fingerprint({ verdict: { fingerprint } }: { verdict: Verdict }): VNode 
   return (
     <div>
       <h3>Fingerprint: behaves like</h3>
-      {fingerprint.map(({ agent, p }) => (
-        <div key={agent} class="chance">
-          <span class="cut" title={agent}>
-            {agent === UNKNOWN_AGENT ? 'No known agent' : agent}
-          </span>
-          <Meter share={p} />
-        </div>
-      ))}
+      {fingerprint
+        .filter(({ p }) => p >= LEAST_SHOWN)
+        .map(({ agent, p }) => (
+          <div key={agent} class="chance">
+            <span class="cut" title={agent}>
+              {agent === UNKNOWN_AGENT ? 'No known agent' : agent}
+            </span>
+            <Meter share={p} />
+          </div>
+        ))}
     </div>
   );
 }

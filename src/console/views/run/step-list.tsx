@@ -45,7 +45,9 @@ function StepCells({ run, verdict }: { run: RunDetail; verdict: Verdict }): VNod
             Subagent
           </span>
         )}
-        <code class="cut">{step?.excerpt ?? tool}</code>
+        <code class="cut" title={step?.excerpt}>
+          {step?.excerpt ?? tool}
+        </code>
         {failed && <span class="badge bad">Failed</span>}
         {region === 'trap' && <span class="shape trap" role="img" aria-label="In a trap" title="In a trap" />}
         {advice && <Lightbulb role="img" aria-label="Advice given" />}
@@ -62,9 +64,9 @@ function StepCells({ run, verdict }: { run: RunDetail; verdict: Verdict }): VNod
 /** Scrolls the list alone: `scrollIntoView` would move the page too. */
 function reveal(list: HTMLElement): void {
   const row = list.querySelector<HTMLElement>('[aria-current]')!;
-  const margin = 2 * row.offsetHeight;
-  const least = row.offsetTop + row.offsetHeight + margin - list.clientHeight;
-  list.scrollTop = Math.min(Math.max(list.scrollTop, least), row.offsetTop - margin);
+  const room = list.clientHeight - row.offsetHeight;
+  const fromTop = row.offsetTop - list.scrollTop;
+  if (fromTop < 0 || fromTop > room) list.scrollTop = row.offsetTop - room / 2;
   if (list.contains(document.activeElement)) row.focus({ preventScroll: true });
 }
 
