@@ -26,6 +26,8 @@ export type FeedMessage =
 
 export interface LiveFeed {
   add(socket: WebSocket, filter?: FeedFilter): void;
+  /** Whether it has a reader. */
+  watched(): boolean;
   broadcast(notices: readonly Notice[]): void;
   close(): void;
 }
@@ -103,6 +105,7 @@ export function createLiveFeed(
       readers.add(reader);
       metrics.feedReaders(readers.size);
     },
+    watched: () => readers.size > 0,
     broadcast(notices) {
       // Judged before sending, so that one large batch does not cost a quick reader its place.
       for (const reader of readers) if (reader.socket.bufferedAmount > backlogBytes) drop(reader);

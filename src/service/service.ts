@@ -140,7 +140,8 @@ export function openService(options: ServiceOptions): Promise<Service> {
     teardown.add(() => lookups.close());
 
     const cluster =
-      kafka && (await (await import('./cluster.ts')).joinCluster({ brokers: kafka, config, metrics, log }));
+      kafka &&
+      (await (await import('./cluster.ts')).joinCluster({ brokers: kafka, config, feed, metrics, log }));
     const stream = cluster?.stream ?? openInProcessStream();
     teardown.add(() => stream.close());
     // A cluster grows by adding gateways, so there a thread would only add to each step's cost.

@@ -27,7 +27,9 @@ async function startParts(teardown, webhook) {
   const flags = ['--kafka', kafka.brokers[0], '--database', postgres.url, '--model', model];
   const join = (role) =>
     serve(teardown, { config: { webhooks: [webhook] }, flags: [...flags, '--role', role] });
-  return { gateway: await join('gateway'), worker: await join('worker'), postgres, kafka };
+  // A gateway that is sent nothing shows what each gateway pays for the others' steps.
+  const bystander = await join('gateway');
+  return { gateway: await join('gateway'), bystander, worker: await join('worker'), postgres, kafka };
 }
 
 async function bytesStored({ postgres, kafka }) {

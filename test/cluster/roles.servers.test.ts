@@ -1,6 +1,7 @@
 import { once } from 'node:events';
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { inflateRawSync } from 'node:zlib';
 import { expect, onTestFinished, test } from 'vitest';
 import { WebSocket } from 'ws';
 import { spansOfRun, writeOtlp } from '../../src/ingest/otlp/write.ts';
@@ -89,7 +90,7 @@ test.each([
   const records = await Promise.all(['events', 'notices', 'dead-letters'].map(cluster.read));
   const held = records
     .flat()
-    .map(({ key, value }) => `${key} ${value}`)
+    .map(({ key, value, headers }) => `${key} ${headers.routine ? inflateRawSync(value) : value}`)
     .join('\n');
   expect([...kept, ...dropped, TOKEN.slice(8)].filter((word) => held.includes(word))).toEqual(kept);
 });

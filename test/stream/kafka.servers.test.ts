@@ -1,5 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { describe, expect, test } from 'vitest';
+import { LIMITS } from '../../src/domain/limits.ts';
 import { Refusal } from '../../src/domain/refusal.ts';
 import { kafkaSite } from './kafka-site.ts';
 import { call, calls, createLedger, eventually } from './ledger.ts';
@@ -215,10 +216,22 @@ test('notices reach every other process, in parts if they are large', async () =
   const verdicts = Array.from({ length: 5000 }, (_, index) => ({ index }));
   const raised = [{ id: 'first' }, { id: 'second' }];
   (await site.open()).announce([
-    { kind: 'update', run: { run_id: 'long' }, verdicts, raised, withdrawn: [] },
+    { kind: 'update', run: { run_id: 'long', step_count: 5000 }, verdicts, raised, withdrawn: [] },
   ]);
   for (const notices of heard) {
     await eventually(() => expect(notices.flatMap((notice) => notice.verdicts)).toEqual(verdicts));
     expect(notices.flatMap((notice) => notice.raised)).toEqual(raised);
   }
+});
+
+test('a listener that wants no updates still hears replies, and of a run that is full', async () => {
+  const site = kafkaSite();
+  const heard = [];
+  await (await site.open({ wantsUpdates: () => false })).listen((notices) => heard.push(...notices));
+  const update = (step_count) => ({ kind: 'update', run: { step_count }, verdicts: [], raised: [] });
+  const urgent = [update(LIMITS.steps_per_run), { kind: 'reply', token: 't', verdict: null, advice: null }];
+  const worker = await site.open();
+  worker.announce([update(1)]);
+  worker.announce(urgent);
+  await eventually(() => expect(heard).toEqual(urgent));
 });

@@ -5,12 +5,13 @@ import { Refusal } from '../../domain/refusal.ts';
 /** Raised only for a change that older readers would get wrong. Fields may be added freely. */
 export const RECORD_VERSION = 1;
 
-/** What a key's and a value's lengths, the offset and the time add to a record, at most. */
-const RECORD_OVERHEAD_BYTES = 32;
+/** What a key's and a value's lengths, the offset, the time and a header add to a record, at most. */
+const RECORD_OVERHEAD_BYTES = 64;
 
 export interface Outgoing {
   readonly key: string;
   readonly value: Buffer;
+  readonly headers?: Record<string, string>;
 }
 
 export function sizeOf({ key, value }: Outgoing): number {

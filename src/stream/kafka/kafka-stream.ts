@@ -17,6 +17,8 @@ export interface KafkaStreamOptions {
   readonly brokers: readonly string[];
   readonly config: Config;
   readonly log: Log;
+  /** While it says no, listeners are spared other processes' routine updates. */
+  readonly wantsUpdates?: () => boolean;
   readonly onDeadLetter?: () => void;
 }
 
@@ -49,7 +51,7 @@ export async function openKafkaStream(options: KafkaStreamOptions): Promise<Kafk
 
   const events = new Sender(client, topics.events);
   const deadLetters = new Sender(client, topics.deadLetters);
-  const notices = new Notices(client, topics.notices);
+  const notices = new Notices(client, topics.notices, options.wantsUpdates);
   const bury = createBurier(client, deadLetters, config, options.onDeadLetter);
   let folding: Folding | undefined;
   let relay: Subscription | undefined;

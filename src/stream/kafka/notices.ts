@@ -1,10 +1,12 @@
 import { randomUUID } from 'node:crypto';
+import { deflateRawSync, inflateRawSync } from 'node:zlib';
 import { z } from 'zod';
+import { LIMITS } from '../../domain/limits.ts';
 import type { Notice } from '../../domain/notice.ts';
 import { messageOf } from '../../domain/refusal.ts';
 import type { Client } from './client.ts';
 import { bodyOf } from './codecs.ts';
-import { pack, unpack } from './envelope.ts';
+import { type Outgoing, pack, unpack } from './envelope.ts';
 import { Sender } from './sender.ts';
 import { type Delivery, Subscription } from './subscription.ts';
 import type { Topic } from './topics.ts';
@@ -12,6 +14,18 @@ import type { Topic } from './topics.ts';
 type Listener = (notices: readonly Notice[]) => void;
 
 const recordSchema = z.object({ notices: z.array(z.object({ kind: z.string() })) });
+
+/**
+ * Most notices are of use only to a live feed. Every gateway fetches those of the whole cluster, so they
+ * travel compressed, in records that a gateway without a reader need not open.
+ */
+function isRoutine(notice: Notice): boolean {
+  return notice.kind === 'update' && notice.run.step_count < LIMITS.steps_per_run;
+}
+
+function sealed({ key, value }: Outgoing): Outgoing {
+  return { key, value: deflateRawSync(value, { level: 1 }), headers: { routine: 'deflate' } };
+}
 
 /** A long run that came in one piece is told in parts. */
 function split(notice: Notice): Notice[] {
@@ -32,10 +46,12 @@ export class Notices {
   private readonly origin = randomUUID();
   private readonly listeners: Listener[] = [];
   private readonly client: Client;
+  private readonly wantsUpdates: () => boolean;
   private started: Promise<void> | undefined;
 
-  constructor(client: Client, topic: Topic) {
+  constructor(client: Client, topic: Topic, wantsUpdates = (): boolean => true) {
     this.client = client;
+    this.wantsUpdates = wantsUpdates;
     this.sender = new Sender(client, topic);
     const group = `${client.settings.prefix}.listener.${this.origin}`;
     const reader = { read: async (delivery: Delivery) => this.read(delivery) };
@@ -46,8 +62,10 @@ export class Notices {
     if (notices.length === 0) return;
     this.tell(notices);
     const packing = { field: 'notices', limit: this.client.settings.record_bytes, shrink: split } as const;
+    const urgent = notices.filter((notice) => !isRoutine(notice));
+    const routine = pack(this.origin, notices.filter(isRoutine), packing).map(sealed);
     // The sender logs an outage, and the store has all that a lost notice said.
-    this.sender.send(pack(this.origin, notices, packing)).catch(() => {});
+    this.sender.send([...pack(this.origin, urgent, packing), ...routine]).catch(() => {});
   }
 
   listen(listener: Listener): Promise<void> {
@@ -66,9 +84,12 @@ export class Notices {
 
   private read({ records, done }: Delivery): void {
     for (const record of records) {
-      if (record.key?.toString() === this.origin) continue;
+      const routine = record.headers?.routine !== undefined;
+      if (record.key?.toString() === this.origin || (routine && !this.wantsUpdates())) continue;
       try {
-        this.tell(unpack<{ notices: Notice[] }>(bodyOf(record), recordSchema).notices);
+        const body = bodyOf(record);
+        const value = routine ? inflateRawSync(body, { maxOutputLength: LIMITS.body_bytes }) : body;
+        this.tell(unpack<{ notices: Notice[] }>(value, recordSchema).notices);
       } catch (error) {
         this.client.log.warn(`passed over a notice: ${messageOf(error)}`);
       }
