@@ -5,6 +5,13 @@ import { readJson } from './body.ts';
 
 /** The agent stands still meanwhile. Advice that comes later goes out with its next call. */
 const DEADLINE_MS = 200;
+const LONGEST_DEADLINE_MS = 5000;
+
+/** A note sent after the hook has given up would count as heard, so a hook says how long it waits. */
+function deadlineOf(wait_ms: string | undefined): number {
+  const asked = Number.parseInt(wait_ms ?? '', 10);
+  return Number.isNaN(asked) ? DEADLINE_MS : Math.min(Math.max(asked, 0), LONGEST_DEADLINE_MS);
+}
 
 export function hookRoutes(gateway: Gateway): Hono {
   return new Hono().post('/hooks/:agent', async (c) => {
@@ -16,7 +23,7 @@ export function hookRoutes(gateway: Gateway): Hono {
     }
     const reply = await gateway.ask(
       events,
-      { run_id, deadline_ms: DEADLINE_MS, takes_advice: true },
+      { run_id, deadline_ms: deadlineOf(c.req.query('wait_ms')), takes_advice: true },
       remarks,
     );
     return c.json(hookReply(reading.event, reply?.advice?.note));

@@ -40,10 +40,9 @@ test('a hook reports the call with its workspace, and prints the note', async ()
     printed.push((await hook(args, edit(n, cwd), env)).stdout);
   }
 
-  // On a busy machine the service may hold the note over to the next call.
   const note = { hookEventName: 'PostToolUse', additionalContext: expect.stringContaining('[Trapline]') };
-  expect(printed.slice(0, 4).join('')).toBe('');
-  expect(JSON.parse(printed.join(''))).toEqual({ hookSpecificOutput: note });
+  expect(printed.toSpliced(4, 1).join('')).toBe('');
+  expect(JSON.parse(printed[4])).toEqual({ hookSpecificOutput: note });
   const attributes = { repository: 'acme/shop', branch: 'main', commit: head, team: 'a & b' };
   expect(await service.run('s1')).toMatchObject({ step_count: 6, task_id: 't1', attributes });
 });

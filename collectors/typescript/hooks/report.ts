@@ -15,22 +15,23 @@ export interface HookPayload {
 }
 
 /** How long a hook may take, which leaves time to exit within 300 ms. */
-export const HOOK_MS = Number(process.env.TRAPLINE_HOOK_MS) || 270;
+export const HOOK_MS = Number(process.env.TRAPLINE_HOOK_MS) || 250;
+
+/** The service is told to answer this much sooner. It then keeps a late note for the next call. */
+const REPLY_MS = 40;
 
 async function noteFor(
   agent: string,
-  connection: Connection,
+  { url, token_variable, team }: Connection,
   payload: HookPayload,
+  deadline: number,
 ): Promise<string | undefined> {
-  const { url, token_variable, team } = connection;
-  const token = token_variable && process.env[token_variable];
+  const { env } = process;
+  const token = token_variable && env[token_variable];
   const query = new URLSearchParams({ ...(team && { team }), ...workspaceAttributes(payload.cwd ?? '.') });
-  for (const [name, value] of [
-    ['task', process.env.TRAPLINE_TASK],
-    ['agent', process.env.TRAPLINE_AGENT],
-  ] as const) {
-    if (value) query.set(name, value);
-  }
+  if (env.TRAPLINE_TASK) query.set('task', env.TRAPLINE_TASK);
+  if (env.TRAPLINE_AGENT) query.set('agent', env.TRAPLINE_AGENT);
+  query.set('wait_ms', (deadline - performance.now() - REPLY_MS).toFixed());
   const reply = JSON.parse(await send({ url, token }, `/hooks/${agent}?${query}`, payload));
   // Only a note is passed on, so whatever answers at that address cannot block or approve a call.
   const note = reply.hookSpecificOutput?.additionalContext;
@@ -44,5 +45,5 @@ export function reportHook(
   payload: HookPayload,
   ms: number = HOOK_MS,
 ): Promise<string | undefined> {
-  return within(ms, noteFor(agent, connection, payload));
+  return within(ms, noteFor(agent, connection, payload, performance.now() + ms));
 }

@@ -7,13 +7,13 @@ import { HOOK_MS, reportHook } from './report.ts';
 /** On a machine so busy that starting up took the whole allowance, the call is still reported. */
 const LEAST_MS = 50;
 
-async function answer(ms: number): Promise<object | undefined> {
+async function answer(deadline: number): Promise<object | undefined> {
   const text = { type: 'string' } as const;
   const options = { url: text, 'token-variable': text, team: text };
   const { values, positionals } = parseArgs({ options, allowPositionals: true });
   const payload = JSON.parse(Buffer.concat(await process.stdin.toArray()).toString());
   const connection = { ...values, token_variable: values['token-variable'] };
-  const note = await reportHook(positionals[0] ?? '', connection, payload, ms);
+  const note = await reportHook(positionals[0] ?? '', connection, payload, deadline - performance.now());
   if (!note) return undefined;
   return { hookSpecificOutput: { hookEventName: payload.hook_event_name, additionalContext: note } };
 }
@@ -25,7 +25,7 @@ function leave(): void {
   process.exit(0);
 }
 
-const remaining = Math.max(LEAST_MS, HOOK_MS - process.uptime() * 1000);
-const reply = await within(remaining, answer(remaining));
+const remaining = Math.max(LEAST_MS, HOOK_MS - performance.now());
+const reply = await within(remaining, answer(performance.now() + remaining));
 process.stdout.on('error', () => {});
 process.stdout.write(reply ? JSON.stringify(reply) : '', leave);
