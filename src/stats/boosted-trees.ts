@@ -16,7 +16,7 @@ const RATE = 0.1;
 const ROWS_PER_TREE = 6000;
 const CANDIDATES = 16;
 /** A leaf's value is shrunk as if it also held this much evidence of no effect. */
-const RIDGE = 50;
+const RIDGE = 15;
 
 /** The slope and curvature of some rows' log loss. */
 interface Totals {
@@ -98,7 +98,7 @@ class Grower {
   #grow(node: number, drawn: Int32Array, all: Int32Array, depth: number): void {
     const totals = this.#totalsAbove(drawn, { input: 0, threshold: -Infinity });
     const value = round(RATE * bestValue(totals), 4);
-    const fork = depth < DEPTH && totals.curvature > RIDGE / 4 ? this.#bestFork(drawn, totals) : undefined;
+    const fork = depth < DEPTH && totals.curvature > RIDGE ? this.#bestFork(drawn, totals) : undefined;
     if (fork === undefined) {
       this.nodes[node] = [value, LEAF, 0, 0];
       for (let i = 0; i < all.length; i++) this.#logOdds[all[i]!]! += value;

@@ -156,6 +156,15 @@ test('hundreds of agents keep the file and the state of a run small', () => {
   const file = learn(crowd);
   expect(file.fingerprint.agents).toHaveLength(64);
   expect(encodeModel(file).length).toBeLessThan(300_000);
-  // None has enough passing runs for a level of its own.
-  expect(file.risk.new_tasks.levels).toHaveLength(300);
+});
+
+test('an agent with few runs gets a level for high_risk that its record alone does not pass', () => {
+  const crowd = scriptedRuns({ tasks: 100, struggles: () => false }).map((run, i) => ({
+    ...run,
+    agent: `engineer${i % 150}`,
+  }));
+  const crowded = learned(crowd);
+  const later = crowd.map((run) => ({ ...run, task_id: undefined }));
+  expect(later.every((run) => crowded.highRiskLevel(run) !== null)).toBe(true);
+  expect(later.filter((run) => alertOf('high_risk', crowded, run)).length).toBeLessThan(20);
 });

@@ -4,10 +4,11 @@ import { seededRandom } from '../../stats/random.ts';
 import { round } from '../../stats/round.ts';
 import { sampleTasks } from '../../stats/sample-runs.ts';
 import { isLabelled } from '../landscape/landscape.ts';
-import { casesOnNewTasks, casesOnSeenTasks, type Measured, measureRun, signsAt } from './cases.ts';
+import { type Case, casesOnNewTasks, casesOnSeenTasks, type Measured, measureRun, signsAt } from './cases.ts';
 import { fitGauge, tellingSteps } from './gauge.ts';
-import { fitHistory } from './history.ts';
-import { type Norms, openNorms, type RiskData, type TaskKind } from './risk.ts';
+import { fitHistory, openHistory } from './history.ts';
+import { startingOdds } from './inputs.ts';
+import { type Gauge, type Norms, openNorms, type RiskData, type TaskKind } from './risk.ts';
 import { SIGNS } from './signs.ts';
 
 const MOST_STEPS = 250_000;
@@ -31,16 +32,17 @@ export function fitRisk(
   const labelled = runs.filter(isLabelled);
   if (labelled.length === 0) return null;
   const measured = sampleTasks(labelled, MOST_STEPS).map(measureRun);
+  const history = fitHistory(labelled, perTask ? 'tasks' : 'agents');
   const norms = fitNorms(measured);
-  const normsOf = openNorms(norms);
+  const priorOf = openHistory(history);
+  const recordOf = (agent: string): number => startingOdds(priorOf({ run_id: '', agent, attributes: {} }), 0);
+  const gaugeOf = (cases: readonly Case[]): Gauge => fitGauge(cases, openNorms(norms), recordOf);
+
   const seen = perTask && only !== 'new_tasks' ? casesOnSeenTasks(measured) : [];
   const repeats = seen.length >= LEAST_SEEN_RUNS;
-  const new_tasks = fitGauge(
-    repeats && only === 'seen_tasks' ? [] : casesOnNewTasks(measured, perTask),
-    normsOf,
-  );
-  const seen_tasks = repeats ? fitGauge(seen, normsOf) : { ...new_tasks, levels: [] };
-  return { history: fitHistory(labelled, perTask ? 'tasks' : 'agents'), norms, new_tasks, seen_tasks };
+  const new_tasks = gaugeOf(repeats && only === 'seen_tasks' ? [] : casesOnNewTasks(measured, perTask));
+  const seen_tasks = repeats ? gaugeOf(seen) : { ...new_tasks, levels: [] };
+  return { history, norms, new_tasks, seen_tasks };
 }
 
 function fitNorms(runs: readonly Measured[]): Norms {

@@ -21,13 +21,13 @@ const FOREST_DOUBT = 1;
 
 type NormsOf = (agent: string) => readonly number[];
 
-/** Steps ever further apart, and the last. Neighbouring steps say much the same. */
+/** Steps ever further apart, since neighbours say much the same, and twice the last, which says most. */
 export function tellingSteps(length: number, random: Random): number[] {
   const indices: number[] = [];
   for (let step = 1 + 2 * random(); step < length; step = Math.max(step + 2, step * STRIDE)) {
     indices.push(Math.floor(step) - 1);
   }
-  return [...indices, length - 1];
+  return [...indices, length - 1, length - 1];
 }
 
 function inputsAt(run: Case, index: number, normsOf: NormsOf, into?: Float32Array): Float32Array {
@@ -62,7 +62,11 @@ function weighForest(forests: ReadonlyMap<Case, Shift>, rowsOf: ReadonlyMap<Case
 }
 
 /** Fits trees to what history leaves unexplained. Cross-validation then sets their weight and the levels. */
-export function fitGauge(cases: readonly Case[], normsOf: NormsOf): Gauge {
+export function fitGauge(
+  cases: readonly Case[],
+  normsOf: NormsOf,
+  recordOf: (agent: string) => number,
+): Gauge {
   const random = seededRandom();
   const task_weight = weighTaskHistory(cases);
   const rowAt = (run: Case, index: number): Row => ({
@@ -98,6 +102,6 @@ export function fitGauge(cases: readonly Case[], normsOf: NormsOf): Gauge {
     task_weight,
     forest_weight,
     forest: forest_weight > 0 ? forestOf(cases) : NO_FOREST,
-    levels: alarmLevels(cases, peakOf),
+    levels: alarmLevels(cases, peakOf, recordOf),
   };
 }

@@ -20,7 +20,7 @@ const ATTEMPT: Factor['nameOf'] = (run) => run.task_id && `${run.agent}\n${run.t
 const RECORD: readonly Factor[] = [
   { nameOf: ALL, variance: 4 },
   { nameOf: AGENT, variance: 2 },
-  { nameOf: repositoryOf, variance: 0.15 },
+  { nameOf: repositoryOf, variance: 0.25 },
 ];
 
 /** For a task seen before: a Rasch model, in which agents' skill and tasks' difficulty allow for each other. */

@@ -1,5 +1,4 @@
 import { groupBy } from '../../stats/group.ts';
-import { mean } from '../../stats/mean.ts';
 import { upperBound } from '../../stats/upper-bound.ts';
 import type { Case } from './cases.ts';
 import { hasFailed } from './history.ts';
@@ -8,21 +7,28 @@ import { type Gauge, riskOf } from './risk.ts';
 export const FALSE_ALARMS = 0.05;
 
 /**
- * Each agent's level for `high_risk`. `peakOf` gives the highest log odds that a run reaches when held out.
- * An agent with too few passing runs takes the rise above their own records that passing runs of all
- * agents stay under. With too few of those as well, there is no level.
+ * Each agent's level for `high_risk`: its record, plus the rise above the record that only 5% of its passing
+ * runs exceed. `peakOf` gives the highest log odds that a run reaches when held out. An agent with too few
+ * passing runs takes the rise of all agents' runs. With too few of those as well, there is no level.
  */
-export function alarmLevels(cases: readonly Case[], peakOf: (run: Case) => number): Gauge['levels'] {
+export function alarmLevels(
+  cases: readonly Case[],
+  peakOf: (run: Case) => number,
+  recordOf: (agent: string) => number,
+): Gauge['levels'] {
+  const riseOf = (run: Case): number => peakOf(run) - run.prior.overall - run.prior.agent;
   const agents = [...groupBy(cases, (run) => run.agent)].map(([agent, own]) => ({
     agent,
-    record: mean(own.map(({ prior }) => prior.overall + prior.agent)),
-    peaks: own.filter((run) => !hasFailed(run)).map(peakOf),
+    rises: own.filter((run) => !hasFailed(run)).map(riseOf),
   }));
-  const rises = agents.flatMap(({ record, peaks }) => peaks.map((peak) => peak - record));
-  const usualRise = upperBound(rises, FALSE_ALARMS);
+  const usualRise = upperBound(
+    agents.flatMap(({ rises }) => rises),
+    FALSE_ALARMS,
+  );
   if (usualRise === null) return [];
-  return agents.map(({ agent, record, peaks }) => [
-    agent,
-    riskOf(upperBound(peaks, FALSE_ALARMS) ?? record + usualRise),
-  ]);
+  return agents.map(({ agent, rises }) => {
+    // Never below the record, or every run would start out above its level.
+    const rise = Math.max(0, upperBound(rises, FALSE_ALARMS) ?? usualRise);
+    return [agent, riskOf(recordOf(agent) + rise)];
+  });
 }
