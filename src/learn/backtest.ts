@@ -39,6 +39,6 @@ export function backtest(
   judging: Judging,
 ): Trial[] {
   return splits.flatMap(({ train, test }, fold) =>
-    tryModel(modelOf(fit(train, fold), UNMEASURED, 'backtest'), test, judging),
+    tryModel(modelOf(fit(train, fold), UNMEASURED, 'backtest'), test, judging, fold),
   );
 }

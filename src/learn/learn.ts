@@ -20,7 +20,9 @@ import { provenanceOf } from './provenance.ts';
 import { ruleRecords } from './rule-records.ts';
 
 const BACKTEST_FOLDS = 3;
-const MOST_STEPS = 250_000;
+/** Seen tasks cost more to backtest, since each fold builds their landscapes anew. */
+const BACKTEST_STEPS = { new_tasks: 200_000, seen_tasks: 80_000 };
+const PROCEDURE_STEPS = 250_000;
 
 export interface LearnOptions {
   /** The rules to backtest. By default the built-in ones. */
@@ -51,7 +53,11 @@ export function learn(offered: readonly SignedRun[], options: LearnOptions = {})
   }
 
   function recordsOn(kind: TaskKind): MeasuredRule[] {
-    const splits = splitsFor(kind, sampleTasks(runs.filter(isLabelled), MOST_STEPS), BACKTEST_FOLDS);
+    const splits = splitsFor(
+      kind,
+      sampleTasks(runs.filter(isLabelled), BACKTEST_STEPS[kind]),
+      BACKTEST_FOLDS,
+    );
     const trials = backtest(splits, (train) => fitForRules(train, kind, perTask), judging);
     return ruleRecords(trials, !starter);
   }
@@ -62,7 +68,7 @@ export function learn(offered: readonly SignedRun[], options: LearnOptions = {})
     learned_from: provenanceOf(runs),
     landscapes: stage('Building landscapes', () => fitLandscapes(runs, { perTask })),
     procedures: stage('Learning procedures', () =>
-      learnVocabulary(sampleAgents(runs, MOST_STEPS).map(atomsOf)),
+      learnVocabulary(sampleAgents(runs, PROCEDURE_STEPS).map(atomsOf)),
     ),
     fingerprint: stage('Learning fingerprints', () => fitFingerprint(runs)),
     forecast: stage('Learning the next action', () => fitForecast(runs)),

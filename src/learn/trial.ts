@@ -11,6 +11,8 @@ import { groupBy } from '../stats/group.ts';
 /** What the engine said of one run, in the little room that measuring it needs. */
 export interface Trial {
   readonly run: SignedRun;
+  /** Runs of one fold were judged by the same model. */
+  readonly fold: number;
   /** By step. Empty if the model gives no risk. */
   readonly risks: readonly number[];
   /** By step: the fingerprint's first choice. */
@@ -28,7 +30,7 @@ export interface Watch {
 }
 
 /** Replays runs through the real engine. It is for the caller to see that the model never learned them. */
-export function tryModel(model: Model, runs: readonly SignedRun[], judging: Judging): Trial[] {
+export function tryModel(model: Model, runs: readonly SignedRun[], judging: Judging, fold = 0): Trial[] {
   const unscored: Judging = { ...judging, scores: { built_in: [], custom: [] } };
   const engine = createEngine(model, unscored);
   const { rulesFor } = compileJudging(unscored);
@@ -40,6 +42,7 @@ export function tryModel(model: Model, runs: readonly SignedRun[], judging: Judg
     });
     return {
       run,
+      fold,
       risks: verdicts.map(({ risk }) => risk).filter((risk) => risk !== null),
       resembles: verdicts.map(({ fingerprint }) => fingerprint[0]?.agent),
       foreseen: countForeseen(verdicts),

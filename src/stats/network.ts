@@ -18,10 +18,10 @@ export interface Example {
 
 export const HIDDEN = 32;
 const EPOCHS = 3;
-const INPUT_RATE = 0.15;
+const INPUT_RATE = 0.08;
 const OUTPUT_RATE = 0.15;
 /** Training hides this share of inputs, so that the network also copes with tools it never saw. */
-const DROPOUT = 0.15;
+const DROPOUT = 0.2;
 
 const hidden = new Float64Array(HIDDEN);
 const hiddenSlope = new Float64Array(HIDDEN);

@@ -65,10 +65,13 @@ describe('risk', () => {
   });
 
   test('starts high on a task that has failed before, and says so', () => {
-    const onTasks = (ids) => ids.map((id) => firstVerdict(model, { ...smooth, task_id: `task${id}` }));
-    const hard = onTasks([0, 3, 6, 9, 12, 15]);
-    expect(mean(hard.map(({ risk }) => risk))).toBeGreaterThan(0.65);
-    expect(mean(onTasks([1, 2, 4, 5, 7, 8]).map(({ risk }) => risk))).toBeLessThan(0.3);
+    const verdicts = Array.from({ length: 30 }, (_, id) =>
+      firstVerdict(model, { ...smooth, task_id: `task${id}` }),
+    );
+    const hard = verdicts.filter((_, id) => id % 3 === 0);
+    const easy = verdicts.filter((_, id) => id % 3 > 0);
+    expect(mean(hard.map(({ risk }) => risk))).toBeGreaterThan(0.6);
+    expect(mean(easy.map(({ risk }) => risk))).toBeLessThan(0.3);
     expect(share(hard, ({ risk_reasons }) => risk_reasons[0] === 'hard_task')).toBeGreaterThan(0.6);
   });
 

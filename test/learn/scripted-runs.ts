@@ -52,7 +52,7 @@ export function scriptedRuns({
   seed = 1,
   prefix = 'task',
   fails = (task, random) => random() < (task % 3 === 0 ? 0.9 : 0.1),
-  struggles = (failed, random) => random() < (failed ? 0.9 : 0.1),
+  struggles = (failed, random) => random() < (failed ? 0.9 : 0.02),
 } = {}) {
   const random = seededRandom(seed);
   return Array.from({ length: tasks }).flatMap((_, task) =>

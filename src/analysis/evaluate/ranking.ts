@@ -10,6 +10,7 @@ const RESAMPLES = 300;
 
 interface Scored {
   readonly agent: string;
+  readonly fold: number;
   readonly failed: boolean;
   readonly score: number;
 }
@@ -17,11 +18,15 @@ interface Scored {
 /** How well scores put failing runs first. It only ever compares runs of one agent. */
 type Ranking = (byAgent: readonly (readonly Scored[])[]) => number;
 
-/** Of all pairs of a failing and a passing run of one agent, the share in which the failing one scores higher. */
+/**
+ * Of all pairs of a failing and a passing run of one agent, the share in which the failing one scores higher.
+ * Pairs stay within a fold: one that holds more failures leaves fewer to learn from, so across folds even
+ * a constant guess would rank below chance.
+ */
 export const aurocWithinAgent: Ranking = (byAgent) => {
   let pairs = 0;
   let wins = 0;
-  for (const own of byAgent) {
+  for (const own of byAgent.flatMap((runs) => [...groupBy(runs, (run) => run.fold).values()])) {
     const failed = own.map((run) => run.failed);
     const failures = failed.filter(Boolean).length;
     const ownPairs = failures * (own.length - failures);
@@ -60,6 +65,7 @@ export function rank(
 ): Estimate {
   const scored = (trial: Trial): Scored => ({
     agent: trial.run.agent,
+    fold: trial.fold,
     failed: hasFailed(trial.run),
     score: scoreOf(trial),
   });

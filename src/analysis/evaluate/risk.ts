@@ -139,7 +139,7 @@ export function riskSections(figures: RiskFigures | null, scope: string): Sectio
         ...fields('by_length', 'by_history', 'calibration_error', 'brier', 'brier_of_record'),
       },
       [
-        'AUROC compares runs of one agent, and 0.5 is chance. Lower is better for the last three columns.',
+        'AUROC compares runs of one agent in one fold, and 0.5 is chance. Lower is better for the last three columns.',
         "Baselines: steps so far, the task's or else the repository's failure rate, the agent's failure rate.",
       ],
     ),

@@ -14,10 +14,12 @@ export const INPUT_REASONS: readonly (RiskReason | null)[] = [
   'landscape',
   null,
   null,
-  null,
 ];
 
-/** Each sign goes in twice: as it is, and against `norms`, its usual value for the agent. */
+/**
+ * Each sign goes in twice: as it is, and against `norms`, its usual value for the agent. The agent's and the
+ * repository's records stay out: the trees would tell the folds apart by them, and learn outcomes backwards.
+ */
 export function fillInputs(
   inputs: Float32Array,
   signs: Float32Array,
@@ -30,8 +32,6 @@ export function fillInputs(
   for (let i = 0; i < signs.length; i++) inputs[at++] = signs[i]! - norms[i]!;
   inputs[at++] = Math.log((1 + trap) / (1 + core));
   inputs[at++] = (trap - core) / (trap + core + 4);
-  // Rounded, or the trees would tell the folds apart by it and learn their outcomes backwards.
-  inputs[at++] = Math.round(prior.overall + prior.agent);
   inputs[at++] = prior.task ?? 0;
   inputs[at] = prior.task === null ? 0 : startingOdds(prior, 1);
   return inputs;

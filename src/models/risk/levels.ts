@@ -5,6 +5,8 @@ import { hasFailed } from './history.ts';
 import { type Gauge, riskOf } from './risk.ts';
 
 export const FALSE_ALARMS = 0.05;
+/** In log odds. Where risk hardly moves, its top 5% would be rounding noise. */
+const LEAST_RISE = 0.25;
 
 /**
  * Each agent's level for `high_risk`: its record, plus the rise above the record that only 5% of its passing
@@ -27,8 +29,7 @@ export function alarmLevels(
   );
   if (usualRise === null) return [];
   return agents.map(({ agent, rises }) => {
-    // Never below the record, or every run would start out above its level.
-    const rise = Math.max(0, upperBound(rises, FALSE_ALARMS) ?? usualRise);
+    const rise = Math.max(LEAST_RISE, upperBound(rises, FALSE_ALARMS) ?? usualRise);
     return [agent, riskOf(recordOf(agent) + rise)];
   });
 }
