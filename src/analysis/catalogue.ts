@@ -1,3 +1,4 @@
+import type { z } from 'zod';
 import type { Report } from './report.ts';
 
 /** Each report with its one-line summary. They load on demand, so that the command starts quickly. */
@@ -17,9 +18,23 @@ export type ReportName = keyof typeof REPORTS;
 
 export const REPORT_NAMES = Object.keys(REPORTS) as ReportName[];
 
-export async function loadReport(name: ReportName): Promise<Report> {
-  return (await import(`./${name}/report.ts`)).report;
-}
+const MODULES = {
+  friction: () => import('./friction/report.ts'),
+  grep: () => import('./grep/report.ts'),
+  score: () => import('./score/report.ts'),
+  landscape: () => import('./landscape/report.ts'),
+  profile: () => import('./profile/report.ts'),
+  procedures: () => import('./procedures/report.ts'),
+  compare: () => import('./compare/report.ts'),
+  evaluate: () => import('./evaluate/report.ts'),
+  experiment: () => import('./experiment/report.ts'),
+} satisfies Record<ReportName, unknown>;
 
-export type ReportOptions<_Name extends ReportName> = Record<string, unknown>;
-export type ReportResult<_Name extends ReportName> = unknown;
+type ReportNamed<Name extends ReportName> = Awaited<ReturnType<(typeof MODULES)[Name]>>['report'];
+
+export type ReportOptions<Name extends ReportName> = z.input<ReportNamed<Name>['options']>;
+export type ReportResult<Name extends ReportName> = Awaited<ReturnType<ReportNamed<Name>['run']>>;
+
+export async function loadReport(name: ReportName): Promise<Report> {
+  return (await MODULES[name]()).report;
+}

@@ -10,6 +10,7 @@ import type { Service } from '../../service/service.ts';
 import { type Route, route } from './route.ts';
 
 const MOST_WAITING = 32;
+const DESCRIBING = { io: 'input', unrepresentable: 'any', target: 'openapi-3.0' } as const;
 
 const count = z.coerce.number().int().positive().optional();
 
@@ -55,7 +56,10 @@ function routesOf(name: ReportName, report: Report): Route[] {
   const fields = Object.entries<z.ZodType>({ ...scopeSchema.shape, ...report.options.shape });
   const parameters = z.strictObject(
     Object.fromEntries(
-      fields.map(([field, schema]) => [field, z.unknown().optional().meta(z.toJSONSchema(schema, OPEN))]),
+      fields.map(([field, schema]) => [
+        field,
+        z.unknown().optional().meta(z.toJSONSchema(schema, DESCRIBING)),
+      ]),
     ),
   );
   const shared = { path: `/api/reports/${name}`, summary: REPORTS[name], rights: ['read'] } as const;
@@ -75,11 +79,7 @@ function routesOf(name: ReportName, report: Report): Route[] {
   ];
 }
 
-const OPEN = { io: 'input', unrepresentable: 'any', target: 'openapi-3.0' } as const;
-
 export async function reportRoutes(): Promise<Route[]> {
-  const loaded = await Promise.allSettled(
-    REPORT_NAMES.map(async (name) => routesOf(name, await loadReport(name))),
-  );
-  return loaded.flatMap((result) => (result.status === 'fulfilled' ? result.value : []));
+  const routes = REPORT_NAMES.map(async (name) => routesOf(name, await loadReport(name)));
+  return (await Promise.all(routes)).flat();
 }
