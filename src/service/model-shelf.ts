@@ -67,7 +67,8 @@ export class ModelShelf {
 
   async add(bytes: Uint8Array, origin: string, name: string): Promise<LearnedModel> {
     const model = decodeModel(bytes, name);
-    await keepModel(this.#db, { id: model.id, origin, runs: model.file.learned_from.runs }, bytes);
+    const { learned_from, starter_risk = model.starter } = model.file;
+    await keepModel(this.#db, { id: model.id, origin, runs: learned_from.runs, starter_risk }, bytes);
     this.#decoded.set(model.id, model);
     return model;
   }

@@ -43,7 +43,7 @@ const FIRST = (bytes: string): string[] => [
   'create table drift_watches (agent text primary key, outlook text not null, state text not null)',
   `create table models (
     id text primary key, created double precision not null, origin text not null,
-    runs integer not null, bytes ${bytes} not null)`,
+    runs integer not null, starter_risk integer not null, bytes ${bytes} not null)`,
   'create table settings (name text primary key, value text not null)',
   `create table remarks (
     sender text not null, code text not null, message text not null,

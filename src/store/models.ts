@@ -7,6 +7,8 @@ export interface StoredModel {
   readonly origin: string;
   /** How many runs it learned from. */
   readonly runs: number;
+  /** Its risk and landscapes are the starter's. */
+  readonly starter_risk: boolean;
 }
 
 /** Runs that have ended or have an outcome, and those of them that have one. */
@@ -23,7 +25,12 @@ export async function keepModel(
   if (await db.selectFrom('models').select('id').where('id', '=', model.id).executeTakeFirst()) return;
   await db
     .insertInto('models')
-    .values({ ...model, created: Date.now(), bytes: Buffer.from(bytes) })
+    .values({
+      ...model,
+      starter_risk: Number(model.starter_risk),
+      created: Date.now(),
+      bytes: Buffer.from(bytes),
+    })
     .onConflict((conflict) => conflict.doNothing())
     .execute();
 }
@@ -34,12 +41,10 @@ export async function readModelBytes(db: Database, id: string): Promise<Uint8Arr
 }
 
 /** Newest first. */
-export function listModels(db: Database): Promise<StoredModel[]> {
-  return db
-    .selectFrom('models')
-    .select(['id', 'created', 'origin', 'runs'])
-    .orderBy('created', 'desc')
-    .execute();
+export async function listModels(db: Database): Promise<StoredModel[]> {
+  const columns = db.selectFrom('models').select(['id', 'created', 'origin', 'runs', 'starter_risk']);
+  const rows = await columns.orderBy('created', 'desc').execute();
+  return rows.map((row) => ({ ...row, starter_risk: row.starter_risk === 1 }));
 }
 
 /** The models that stored runs began with. It reads every run. */

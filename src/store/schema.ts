@@ -70,7 +70,14 @@ export interface Tables {
   /** Runs that wait to be examined for drift. */
   ended_runs: { run_id: string; ended: number; started: number };
   drift_watches: { agent: string; outlook: string; state: string };
-  models: { id: string; created: number; origin: string; runs: number; bytes: Uint8Array };
+  models: {
+    id: string;
+    created: number;
+    origin: string;
+    runs: number;
+    starter_risk: number;
+    bytes: Uint8Array;
+  };
   settings: { name: string; value: string };
   remarks: { sender: string; code: string; message: string; count: number; latest: number };
 }

@@ -1,11 +1,13 @@
+import { explainRisk } from '../../domain/risk-reasons.ts';
 import type { Candidate } from '../../domain/routing.ts';
 import type { Course } from './probe.ts';
 import { LEAST_OUTCOMES } from './prospects.ts';
 import type { Scale } from './ranking.ts';
 
 const MOST_NAMED = 5;
+const LIST = new Intl.ListFormat('en-GB');
 
-export const percent = (chance: number): string => `${Math.round(100 * chance)}%`;
+const percent = (chance: number): string => `${Math.round(100 * chance)}%`;
 const dollars = (amount: number): string => `$${Number(amount.toPrecision(3))}`;
 
 function outlook({ success, cost_usd, fit }: Candidate): string {
@@ -14,7 +16,7 @@ function outlook({ success, cost_usd, fit }: Candidate): string {
     cost_usd && `a cost of about ${dollars(cost_usd)}`,
     fit !== null && `a fit of ${fit} to the spec`,
   ];
-  return parts.filter(Boolean).join(', ');
+  return LIST.format(parts.filter((part) => typeof part === 'string'));
 }
 
 function named(candidates: readonly Candidate[]): string {
@@ -46,8 +48,9 @@ export function choiceInWords([best, next]: readonly Candidate[], { pass_value_u
   ].filter((sentence) => sentence !== false);
 }
 
-export function courseInWords({ decision, onward, rival }: Course): string[] {
-  const goingOn = `Going on has ${outlook(onward)}.`;
+export function courseInWords({ decision, onward, rival }: Course, riskReasons: readonly string[]): string[] {
+  const worries = Object.values(explainRisk(riskReasons)).flat();
+  const goingOn = `Going on has ${outlook(onward)}.${worries.length > 0 ? ` Against it: ${worries.join('; ')}.` : ''}`;
   const afresh = rival && `A fresh run of ${rival.agent} has ${outlook(rival)}`;
   if (decision === 'escalate') return [goingOn, `${afresh}, which serves the objective better.`];
   if (decision === 'continue') {

@@ -24,16 +24,14 @@ export const statusRoutes: Route[] = [
     summary: 'What has arrived: runs by agent, and what became of telemetry',
     rights: ['read'],
     async handle({ service }): Promise<Status> {
-      const { id, starter, file } = await service.models.current();
-      const starters = (await listModels(service.db)).filter(({ origin }) => origin === 'starter');
+      const { id, starter } = await service.models.current();
+      const unchecked = (await listModels(service.db)).filter(({ starter_risk }) => starter_risk);
       return {
         version: VERSION,
         content: service.config.content,
         recovery: service.config.recovery.mode,
         model: { id, starter, pinned: (await service.models.choice())?.pinned ?? false },
-        unchecked_models: [
-          ...new Set([...starters.map((model) => model.id), ...((file.starter_risk ?? starter) ? [id] : [])]),
-        ],
+        unchecked_models: unchecked.map((model) => model.id),
         webhooks: service.webhooks.names,
         agents: await service.lookups.find('agents', undefined),
         remarks: await service.remarks.list(),

@@ -23,22 +23,18 @@ interface Part {
   of(file: ModelFile): Partial<ModelFile>;
 }
 
+/** Routing rests on the same outcomes as risk, so it stays with a risk that was learned here. */
+function learnedFromOutcomes(file: ModelFile): Partial<ModelFile> {
+  const { risk, landscapes, backtest, seen_backtest, routing, starter_risk = file.starter } = file;
+  const local = routing && risk && !starter_risk;
+  return { risk, landscapes, backtest, seen_backtest, starter_risk, ...(local && { routing }) };
+}
+
 /** The parts of a model, by the measure that judges each. None depends on another. */
 const PARTS: Record<Exclude<keyof Scorecard, 'runs'>, Part> = {
   next_atom: { name: 'forecast', sign: 1, noise: 0.01, of: ({ forecast }) => ({ forecast }) },
   fingerprint: { name: 'fingerprints', sign: 1, noise: 0.01, of: ({ fingerprint }) => ({ fingerprint }) },
-  risk_brier: {
-    name: 'risk',
-    sign: -1,
-    noise: 0.005,
-    of: ({ risk, landscapes, backtest, seen_backtest, starter, starter_risk = starter }) => ({
-      risk,
-      landscapes,
-      backtest,
-      seen_backtest,
-      starter_risk,
-    }),
-  },
+  risk_brier: { name: 'risk', sign: -1, noise: 0.005, of: learnedFromOutcomes },
 };
 
 export interface Measure {

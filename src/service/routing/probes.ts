@@ -18,11 +18,16 @@ async function storedProbe(db: Database, run_id: string): Promise<Run> {
   return (await withSteps(db, [stored.summary], false))[0]!;
 }
 
+/** What the request says of the run goes before what the run says. */
+function asRequested(run: Run, request: RouteRequest): Run {
+  const { agent = run.agent, task_id = run.task_id, cost_usd = run.cost_usd } = request;
+  return { ...run, agent, task_id, cost_usd, attributes: { ...run.attributes, ...request.attributes } };
+}
+
 export function postedProbe(request: RouteRequest, config: Config): Run | undefined {
-  const { steps, task_id, attributes, agent } = request;
-  if (!steps) return undefined;
-  const events = eventsOfRun({ run_id: 'probe', task_id, attributes, agent, steps });
-  return assembleRuns(createPreparer(config)(events))[0];
+  if (!request.steps) return undefined;
+  const events = eventsOfRun({ run_id: 'probe', steps: request.steps });
+  return asRequested(assembleRuns(createPreparer(config)(events))[0]!, request);
 }
 
 /** The run that a request offers as its probe, if it offers one. */
@@ -30,5 +35,6 @@ export async function probeOf(
   { db, config }: { db: Database; config: Config },
   request: RouteRequest,
 ): Promise<Run | undefined> {
-  return request.run_id === undefined ? postedProbe(request, config) : storedProbe(db, request.run_id);
+  if (request.run_id === undefined) return postedProbe(request, config);
+  return asRequested(await storedProbe(db, request.run_id), request);
 }

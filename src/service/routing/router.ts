@@ -1,5 +1,4 @@
 import type { Config } from '../../config/config.ts';
-import { explainRisk } from '../../domain/risk-reasons.ts';
 import type { RouteRequest, Routing } from '../../domain/routing.ts';
 import { identityOf, type Run, UNKNOWN_AGENT } from '../../domain/run.ts';
 import type { Scores } from '../../domain/verdict.ts';
@@ -10,11 +9,19 @@ import { type Option, rank, scaleOf } from '../../models/routing/ranking.ts';
 import { caveatsOf, choiceInWords, courseInWords } from '../../models/routing/reasons.ts';
 import { signRun } from '../../signature/signer.ts';
 import { round } from '../../stats/round.ts';
-
 import { createFits, type Fits } from './fits.ts';
 
 const KNOWS_NOTHING =
   'The model in use has not learned from your agents: let the service relearn, or use `trapline learn`.';
+
+interface Recognition {
+  /** The agent whose record the probe is judged by. */
+  readonly agent: string;
+  readonly behaves_like: string;
+  readonly scores: Scores;
+  /** The same in words. */
+  readonly likeness: readonly string[];
+}
 
 /** Routes by what one model knows. */
 export class Router {
@@ -51,50 +58,50 @@ export class Router {
   }
 
   /** During a run. When too little is known to advise a change, the run goes on. */
-  #judge(offered: Run, request: RouteRequest): Routing {
-    const attributes = { ...offered.attributes, ...request.attributes };
-    const run = { ...offered, task_id: request.task_id ?? offered.task_id, attributes };
-    const declared = request.agent ?? run.agent;
-    const asDeclared = this.#scores({ ...run, agent: declared });
-    const behaves_like = asDeclared.fingerprint[0]?.agent ?? UNKNOWN_AGENT;
-    const isStranger = this.#prospects.of(declared, run).success === null && behaves_like !== UNKNOWN_AGENT;
-    const agent = isStranger && !this.#model.starter ? behaves_like : declared;
-    const { risk, risk_reasons } = agent === declared ? asDeclared : this.#scores({ ...run, agent });
-
-    const spent_usd = request.cost_usd ?? run.cost_usd ?? null;
-    const probe = { steps: run.steps.length, behaves_like, risk, spent_usd };
-    const rivals = (request.candidates ?? this.#prospects.agents).filter((name) => name !== agent);
-    const [expected, ...others] = this.#options([agent, ...rivals], run, request) as [Option, ...Option[]];
+  #judge(run: Run, request: RouteRequest): Routing {
+    const { agent, behaves_like, scores, likeness } = this.#recognise(run);
+    const { risk, risk_reasons } = scores;
+    const probe = { steps: run.steps.length, behaves_like, risk, spent_usd: run.cost_usd ?? null };
+    const agents = [agent, ...(request.candidates ?? this.#prospects.agents)];
+    const [expected, ...others] = this.#options(agents, run, request) as [Option, ...Option[]];
     const { basis, grounds } = this.#basis(run, expected.success !== null);
-    const likeness = [
-      behaves_like === UNKNOWN_AGENT ? 'It behaves like no known agent.' : `It behaves like ${behaves_like}.`,
-      ...(agent === declared ? [] : ["That agent's record stands in for its own, which is too short."]),
-    ];
-    const common = { probe, model_id: this.#model.id };
+    const common = { agent: null, probe, model_id: this.#model.id };
     if (basis === 'none' || risk === null || this.#model.file.starter_risk) {
       const reasons = ['Too little is known of this agent to advise a change.', ...likeness, ...grounds];
       const ranking = rank(others, scaleOf(others, request.objective));
-      return { decision: 'continue', agent: null, basis: 'none', reasons, ranking, ...common };
+      return { decision: 'continue', ...common, basis: 'none', reasons, ranking };
     }
 
-    const success = round(1 - risk, 3);
-    const course = chooseCourse({ ...probe, expected, success }, others, request.objective);
+    const course = chooseCourse(
+      { ...probe, expected, success: round(1 - risk, 3) },
+      others,
+      request.objective,
+    );
     const { decision, ranking, rival } = course;
-    const worries = Object.values(explainRisk(risk_reasons)).flat();
-    const reasons = [
-      ...courseInWords(course),
-      ...(worries.length > 0 ? [`Its risk is raised because ${worries.join('; ')}.`] : []),
-      ...likeness,
-      ...grounds,
-      ...caveatsOf(ranking),
-    ];
+    const reasons = [...courseInWords(course, risk_reasons), ...likeness, ...grounds, ...caveatsOf(ranking)];
     return {
       decision,
-      agent: decision === 'escalate' ? rival!.agent : null,
+      ...common,
+      ...(decision === 'escalate' && { agent: rival!.agent }),
       basis,
       reasons,
       ranking,
-      ...common,
+    };
+  }
+
+  #recognise(run: Run): Recognition {
+    const scores = this.#scores(run);
+    const behaves_like = scores.fingerprint[0]?.agent ?? UNKNOWN_AGENT;
+    const known = behaves_like !== UNKNOWN_AGENT;
+    const likeness = [`It behaves like ${known ? behaves_like : 'no known agent'}.`];
+    const hasRecord = (agent: string): boolean => this.#prospects.of(agent, run).success !== null;
+    if (hasRecord(run.agent) || !known || !hasRecord(behaves_like))
+      return { agent: run.agent, behaves_like, scores, likeness };
+    return {
+      agent: behaves_like,
+      behaves_like,
+      scores: this.#scores({ ...run, agent: behaves_like }),
+      likeness: [...likeness, "That agent's record stands in for its own, which is too short."],
     };
   }
 
