@@ -21,10 +21,8 @@ export function sampleTasks<R extends Sized>(runs: readonly R[], steps: number):
 export function sampleAgents<R extends Sized>(runs: readonly R[], steps: number): R[] {
   const agents = groupBy(shuffled(runs.toSorted(byRunId), seededRandom()), (run) => run.agent);
   const turns = [...agents.values()].flatMap((own) => own.map((run, turn) => ({ run, turn })));
-  return firstSteps(
-    turns.sort((a, b) => a.turn - b.turn).map(({ run }) => run),
-    steps,
-  );
+  const inTurn = turns.sort((a, b) => a.turn - b.turn).map(({ run }) => run);
+  return firstSteps(inTurn, steps);
 }
 
 /** No run counts for more than a hundredth, or a few huge ones would crowd out the rest. */

@@ -49,11 +49,8 @@ export function calibrationError(trials: readonly Trial[], risksOf: RisksOf, res
     }
     return sum(gaps.map(Math.abs)) / verdicts;
   };
-  return estimate(
-    trialsByTask(trials).map((own) => totalsByBand(own, risksOf)),
-    statistic,
-    resamples,
-  );
+  const byTask = trialsByTask(trials).map((own) => totalsByBand(own, risksOf));
+  return estimate(byTask, statistic, resamples);
 }
 
 export function riskBands(trials: readonly Trial[]): RiskBand[] {

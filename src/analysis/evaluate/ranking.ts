@@ -32,12 +32,8 @@ export const aurocWithinAgent: Ranking = (byAgent) => {
     const ownPairs = failures * (own.length - failures);
     if (ownPairs === 0) continue;
     pairs += ownPairs;
-    wins +=
-      ownPairs *
-      auroc(
-        own.map((run) => run.score),
-        failed,
-      );
+    const scores = own.map((run) => run.score);
+    wins += ownPairs * auroc(scores, failed);
   }
   return wins / pairs;
 };

@@ -126,8 +126,9 @@ export function measureRisk(all: readonly Trial[], splits: readonly Split<Signed
 
 /** `scope` ends each title, as in "on new tasks". */
 export function riskSections(figures: RiskFigures | null, scope: string): Section[] {
-  if (figures === null)
+  if (figures === null) {
     return [{ title: `Risk ${scope}`, notes: ['Not measured: no run has both an outcome and a risk.'] }];
+  }
   const { value, interval } = figures.calibration_error;
   return [
     table<RiskAtStep>(
@@ -139,7 +140,8 @@ export function riskSections(figures: RiskFigures | null, scope: string): Sectio
         ...fields('by_length', 'by_history', 'calibration_error', 'brier', 'brier_of_record'),
       },
       [
-        'AUROC compares runs of one agent in one fold, and 0.5 is chance. Lower is better for the last three columns.',
+        'AUROC compares runs of one agent in one fold, and 0.5 is chance.',
+        'For calibration error and the Brier scores, lower is better.',
         "Baselines: steps so far, the task's or else the repository's failure rate, the agent's failure rate.",
       ],
     ),

@@ -23,3 +23,21 @@ export function sizeClass(count: number): number {
   const doublings = 31 - Math.clz32(count);
   return 2 * doublings + ((count >> (doublings - 1)) & 1);
 }
+
+/** Gathers cues. Each `add` is of a kind of its own, told by its turn, so equal values never collide. */
+export class CueList {
+  readonly cues: Cue[] = [];
+  #kinds = 0;
+
+  newKind(): number {
+    return ++this.#kinds;
+  }
+
+  add(value: number, detail = 0): void {
+    this.addAs(this.newKind(), value, detail);
+  }
+
+  addAs(kind: number, value: number, detail: number): void {
+    this.cues.push(both(both(kind, value), detail));
+  }
+}

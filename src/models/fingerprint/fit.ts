@@ -51,10 +51,8 @@ function chosenRuns(runs: readonly SignedRun[]): SignedRun[] {
   counts.delete(UNKNOWN_AGENT);
   const busiestFirst = [...counts.keys()].sort().sort((a, b) => counts.get(b)! - counts.get(a)!);
   const agents = new Set(busiestFirst.slice(0, MOST_AGENTS));
-  return sampleAgents(
-    runs.filter((run) => agents.has(run.agent)),
-    MOST_STEPS,
-  );
+  const theirs = runs.filter((run) => agents.has(run.agent));
+  return sampleAgents(theirs, MOST_STEPS);
 }
 
 function portraitOf([agent, own]: [string, SignedRun[]]): Portrait {

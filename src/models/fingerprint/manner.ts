@@ -1,5 +1,5 @@
 import type { SignedRun } from '../../domain/run.ts';
-import { both, type Cue } from '../features/cue.ts';
+import { both, type Cue, CueList } from '../features/cue.ts';
 import { type Move, moveOf } from '../features/move.ts';
 import { follow, startTrail, type Trail } from '../features/trail.ts';
 
@@ -7,27 +7,25 @@ const OPENING_STEPS = 3;
 
 /** How the move that `trail` has just followed was made. Nothing here is declared by the agent. */
 export function mannerOf(move: Move, trail: Trail): Cue[] {
-  const cues: Cue[] = [];
-  let kind = 0;
-  const add = (value: number, detail = 0): number => cues.push(both(both(++kind, value), detail));
+  const list = new CueList();
   const [last, second, third] = trail.atoms;
   const [action, actionBefore] = trail.actions;
   const opening = Math.min(trail.steps, OPENING_STEPS + 1);
 
-  add(move.tool);
-  add(action, last);
-  add(last, second);
-  add(both(last, second), third);
-  add(action, actionBefore);
-  add(opening, trail.steps <= OPENING_STEPS ? action : 0);
+  list.add(move.tool);
+  list.add(action, last);
+  list.add(last, second);
+  list.add(both(last, second), third);
+  list.add(action, actionBefore);
+  list.add(opening, trail.steps <= OPENING_STEPS ? action : 0);
   // Models that share their tools still differ in when they stop to think, and for how long.
-  add(move.thought);
-  add(move.thought, trail.thoughts[1]);
-  add(move.thought, Number(action === actionBefore));
-  add(move.thought, opening);
-  add(move.thought, last);
-  for (const trait of move.traits) cues.push(trait, both(action, trait));
-  return cues;
+  list.add(move.thought);
+  list.add(move.thought, trail.thoughts[1]);
+  list.add(move.thought, Number(action === actionBefore));
+  list.add(move.thought, opening);
+  list.add(move.thought, last);
+  for (const trait of move.traits) list.cues.push(trait, both(action, trait));
+  return list.cues;
 }
 
 /** The manner of each of a run's first steps. */

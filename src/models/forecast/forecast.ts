@@ -10,7 +10,8 @@ import { type Cue, cueOf } from '../features/cue.ts';
 import { moveOf } from '../features/move.ts';
 import { follow, startTrail } from '../features/trail.ts';
 import { commonestCues, placesOf, vocabularyOf } from '../features/vocabulary.ts';
-import { situationAfter, startHabits } from './situation.ts';
+import { startHabits } from './habits.ts';
+import { situationAfter } from './situation.ts';
 
 const CUES = 5000;
 const MOST_STEPS = 200_000;

@@ -54,11 +54,8 @@ function fitNorms(runs: readonly Measured[]): Norms {
       return round(total / (rows.length + weight), 3);
     });
   };
-  const overall = meanSigns(
-    runs,
-    SIGNS.map(() => 0),
-    0,
-  );
+  const zeros = SIGNS.map(() => 0);
+  const overall = meanSigns(runs, zeros, 0);
   const byAgent = [...groupBy(runs, (run) => run.agent)];
   return { overall, agents: byAgent.map(([agent, own]) => [agent, meanSigns(own, overall, NORM_PRIOR)]) };
 }

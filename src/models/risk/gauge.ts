@@ -32,13 +32,8 @@ export function tellingSteps(length: number, random: Random): number[] {
 
 function inputsAt(run: Case, index: number, normsOf: NormsOf, into?: Float32Array): Float32Array {
   const inputs = into ?? new Float32Array(INPUT_REASONS.length);
-  return fillInputs(
-    inputs,
-    signsAt(run, index),
-    normsOf(run.agent),
-    run.prior,
-    run.visits[index] ?? NO_VISITS,
-  );
+  const visits = run.visits[index] ?? NO_VISITS;
+  return fillInputs(inputs, signsAt(run, index), normsOf(run.agent), run.prior, visits);
 }
 
 function weighTaskHistory(cases: readonly Case[]): number {
@@ -77,11 +72,8 @@ export function fitGauge(
   const rowsOf = new Map(
     cases.map((run) => [run, tellingSteps(run.steps.length, random).map((index) => rowAt(run, index))]),
   );
-  const forestOf = (some: readonly Case[]): Forest =>
-    fitForest(
-      some.flatMap((run) => rowsOf.get(run)!),
-      RISING,
-    );
+  const rowsIn = (some: readonly Case[]): Row[] => some.flatMap((run) => rowsOf.get(run)!);
+  const forestOf = (some: readonly Case[]): Forest => fitForest(rowsIn(some), RISING);
 
   const heldOut = new Map<Case, Shift>();
   for (const { train, test } of splitsByTask(cases, FOLDS)) {

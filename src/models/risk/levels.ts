@@ -23,10 +23,8 @@ export function alarmLevels(
     agent,
     rises: own.filter((run) => !hasFailed(run)).map(riseOf),
   }));
-  const usualRise = upperBound(
-    agents.flatMap(({ rises }) => rises),
-    FALSE_ALARMS,
-  );
+  const allRises = agents.flatMap(({ rises }) => rises);
+  const usualRise = upperBound(allRises, FALSE_ALARMS);
   if (usualRise === null) return [];
   return agents.map(({ agent, rises }) => {
     const rise = Math.max(LEAST_RISE, upperBound(rises, FALSE_ALARMS) ?? usualRise);
