@@ -58,6 +58,7 @@ const wordsOf = (text = '') => text.slice(0, 200).match(/(?<= )[a-z]{5,}(?= )/g)
 /** Reads back the runs of the first request, which every entrant got, and looks for each step's text. */
 async function checkContent(entrant, server, { runs, requests }) {
   const sent = groupBy(requests[entrant.encoding][0].steps, ([run_id]) => run_id);
+  let checked = 0;
   for (const run of runs.filter(({ run_id }) => sent.has(run_id))) {
     const [{ trace_id }] = spansOfRun(run);
     const content = await entrant.contentOf(server, { run_id: run.run_id, trace_id });
@@ -65,7 +66,9 @@ async function checkContent(entrant, server, { runs, requests }) {
     const words = steps.flatMap(({ args, output }) => [JSON.stringify(args), output].flatMap(wordsOf));
     const lost = words.find((word) => !content.includes(word));
     if (lost) throw new Error(`${entrant.name} did not keep "${lost}" of run ${run.run_id}`);
+    checked += words.length;
   }
+  if (checked === 0) throw new Error('the first request holds no text to look for');
 }
 
 export function heat(entrant, warmUp, timed) {
