@@ -6,6 +6,7 @@ import type { Advice } from '../domain/verdict.ts';
 import type { Declarations } from '../engine/declarations.ts';
 import { selectByChunks } from './chunks.ts';
 import { fitting } from './run-filter.ts';
+import { scanned } from './scanned.ts';
 import type { Database } from './schema.ts';
 
 /** What a worker needs, besides the summary and the entries, to carry a run on. */
@@ -43,6 +44,8 @@ export const RUN_ORDERS = ['started', 'updated', 'risk'] as const;
 export interface RunListing extends RunFilter, Paging {
   readonly status?: RunSummary['status'];
   readonly order: (typeof RUN_ORDERS)[number];
+  /** How many characters of each run's task to include. By default none. */
+  readonly task_text?: number;
 }
 
 export async function readRuns(db: Database, ids: readonly string[]): Promise<StoredRun[]> {
@@ -65,6 +68,16 @@ export async function readTaskTexts(db: Database, ids: readonly string[]): Promi
   return new Map(rows.map((row) => [row.run_id, JSON.parse(row.text)]));
 }
 
+async function withTaskTexts(
+  db: Database,
+  runs: readonly RunSummary[],
+  length: number,
+): Promise<RunSummary[]> {
+  const ids = runs.map(({ run_id }) => run_id);
+  const texts = await readTaskTexts(db, ids);
+  return runs.map((run) => ({ ...run, task_text: texts.get(run.run_id)?.slice(0, length) }));
+}
+
 export async function listRuns(db: Database, listing: RunListing): Promise<Page<RunSummary>> {
   const chosen = db
     .selectFrom('runs')
@@ -81,7 +94,9 @@ export async function listRuns(db: Database, listing: RunListing): Promise<Page<
     .offset(listing.offset)
     .execute();
   const { total } = await chosen.select((eb) => eb.fn.countAll().as('total')).executeTakeFirstOrThrow();
-  return { items: rows.map((row) => JSON.parse(row.summary)), total: Number(total) };
+  const runs: RunSummary[] = rows.map((row) => JSON.parse(row.summary));
+  const items = listing.task_text ? await withTaskTexts(db, runs, listing.task_text) : runs;
+  return { items, total: Number(total) };
 }
 
 /** Summaries of the runs that fit, oldest first. With a limit, only the newest. */
@@ -139,7 +154,7 @@ export async function tallyAgents(db: Database): Promise<AgentTally[]> {
   const rows = await db
     .selectFrom('runs')
     .select(({ fn }) => [
-      'agent',
+      scanned('agent').as('agent'),
       fn.countAll().as('runs'),
       fn.sum('live').as('live'),
       fn.sum('step_count').as('steps'),
@@ -147,7 +162,7 @@ export async function tallyAgents(db: Database): Promise<AgentTally[]> {
       fn.max('updated').as('updated'),
     ])
     .where(fitting({}))
-    .groupBy('agent')
+    .groupBy(scanned('agent'))
     .orderBy('agent')
     .execute();
   return rows.map(({ agent, runs, live, steps, labelled, updated }) => ({

@@ -4,6 +4,7 @@ import type { RunFilter } from '../domain/filter.ts';
 import { PASS_MARK } from '../domain/run.ts';
 import { fitting } from './run-filter.ts';
 import type { Page, Paging } from './runs.ts';
+import { scanned } from './scanned.ts';
 import type { Database } from './schema.ts';
 
 export interface TaskQuery extends RunFilter, Paging {
@@ -18,7 +19,7 @@ export async function listTasks(db: Database, query: TaskQuery): Promise<Page<Ta
   const repeated = db
     .selectFrom('runs')
     .select(({ fn }) => [
-      'task_id',
+      scanned('task_id').as('task_id'),
       fn.countAll().as('runs'),
       fn.count('outcome').as('labelled'),
       fn.countAll().filterWhere('outcome', '>=', PASS_MARK).as('passed'),
@@ -26,11 +27,11 @@ export async function listTasks(db: Database, query: TaskQuery): Promise<Page<Ta
       fn.sum('step_count').as('steps'),
     ])
     .where(fitting(query))
-    .where('task_id', 'is not', null)
+    .where(scanned('task_id'), 'is not', null)
     .$if(query.search !== undefined, (tasks) =>
       tasks.where(sql<SqlBool>`lower(task_id) like lower(${containing(query.search!)}) escape '!'`),
     )
-    .groupBy('task_id')
+    .groupBy(scanned('task_id'))
     .having(({ fn }) => fn.countAll(), '>', 1);
   const rows = await repeated
     .select(sql`count(*) over ()`.as('total'))
@@ -41,7 +42,7 @@ export async function listTasks(db: Database, query: TaskQuery): Promise<Page<Ta
     .offset(query.offset)
     .execute();
   const items = rows.map(({ task_id, runs, labelled, passed, agents, steps }) => ({
-    task_id: task_id!,
+    task_id,
     runs: Number(runs),
     labelled: Number(labelled),
     passed: Number(passed),

@@ -2,8 +2,8 @@ import type { TaskListing } from '../../analysis/landscape/result.ts';
 import { sum } from '../../stats/mean.ts';
 import type { AgentTally } from '../../store/runs.ts';
 
-/** How many steps a report can take and still answer at once, by how much of each step it reads. */
-export const STEP_BUDGETS = { atoms: 100_000, facts: 12_000 } as const;
+/** How many steps a report can take and still answer at once, by what it reads or learns of them. */
+export const STEP_BUDGETS = { atoms: 300_000, procedures: 60_000, facts: 16_000 } as const;
 
 /** Reading a run costs as much as reading this many of its steps. */
 const RUN_OVERHEAD = 5;

@@ -5,8 +5,8 @@ import { useLayoutEffect, useRef, useState } from 'preact/hooks';
 interface ChartProps {
   /** What it shows, for those who cannot see it. */
   readonly label: string;
-  /** It is drawn again when this changes, or its width does. */
-  readonly of: unknown;
+  /** It is drawn again when one of these changes, or its width does. */
+  readonly of: readonly unknown[];
   options(width: number): PlotOptions;
 }
 
@@ -24,6 +24,6 @@ export function Chart({ label, of, options }: ChartProps): VNode {
     // The page's security policy forbids inline styles. charts.css stands in for Plot's own.
     drawing.querySelector('style')?.remove();
     frame.current!.replaceChildren(drawing);
-  }, [of, width]);
+  }, [...of, width]);
   return <div class="chart" role="img" aria-label={label} ref={frame} />;
 }

@@ -22,16 +22,26 @@ interface NamedRun {
   readonly run_id: string;
   readonly agent: string;
   readonly task_id?: string | null;
+  readonly task_text?: string;
   readonly attributes?: Attributes;
+}
+
+export const TITLE_LENGTH = 100;
+
+/** Most sessions have no task id, and a run id that tells a reader nothing. */
+export function titleOf({ task_id, task_text = '', run_id }: NamedRun): string {
+  const [firstLine = ''] = task_text.trim().split('\n');
+  const opening = firstLine.length < TITLE_LENGTH ? firstLine : `${firstLine.slice(0, TITLE_LENGTH - 1)}…`;
+  return task_id ?? (opening || run_id);
 }
 
 /** A run in a table: what it works on, over who does it. */
 export function RunName({ run, step }: { run: NamedRun; step?: number }): VNode {
-  const { run_id, agent, task_id, attributes } = run;
+  const { run_id, agent, attributes } = run;
   return (
     <>
       <a class="cut strong" href={linkTo('runs', run_id, { step })} title={run_id}>
-        {task_id ?? run_id}
+        {titleOf(run)}
       </a>
       <span class="cut muted small">{[agent, attributes?.repository].filter(Boolean).join(' · ')}</span>
     </>

@@ -72,6 +72,7 @@ export const runReply = z.object({
   run_id: z.string(),
   agent: z.string(),
   task_id: z.string().optional(),
+  task_text: z.string().optional(),
   benchmark: z.string().optional(),
   scaffold: z.string().optional(),
   model: z.string().optional(),

@@ -15,6 +15,12 @@ export const runRoutes: Route[] = [
     query: z.strictObject({
       ...runFilterSchema.shape,
       status: z.enum(['live', 'ended']).optional(),
+      task_text: z.coerce
+        .number()
+        .int()
+        .min(1)
+        .optional()
+        .describe("Include this many characters of each run's task"),
       order: z.enum(RUN_ORDERS).default('started'),
       ...pagingShape,
     }),
@@ -34,7 +40,6 @@ export const runRoutes: Route[] = [
       steps_limit: z.coerce.number().int().min(0).optional().describe('How many to include. By default all'),
     }),
     reply: runReply.extend({
-      task_text: z.string().optional(),
       steps_from: z.int(),
       steps: z.array(stepRecordSchema.omit({ facts: true }).extend({ excerpt: z.string().optional() })),
       verdicts: z.array(verdictReply),

@@ -68,7 +68,7 @@ function Costs({ result }: { result: ProfileResult }): VNode {
       {points.some(({ pass_rate }) => pass_rate !== null) ? (
         <Chart
           label={`Pass rate against ${unit.label.toLowerCase()}`}
-          of={points}
+          of={[result, unit]}
           options={() => scatter(points, unit)}
         />
       ) : (

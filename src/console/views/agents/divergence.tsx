@@ -69,7 +69,7 @@ function Matrix({ matrix }: { matrix: DivergenceMatrix }): VNode {
   const label = `Divergence between agents. The closest are ${closest.a} and ${closest.b}.`;
   return (
     <>
-      <Chart label={label} of={matrix} options={(width) => heatmap(matrix, width)} />
+      <Chart label={label} of={[matrix]} options={(width) => heatmap(matrix, width)} />
       <Footnote>
         <span>
           Dashed cells are noise floors: how far two random halves of one agent's runs differ.{' '}

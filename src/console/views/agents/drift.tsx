@@ -63,9 +63,9 @@ const COLUMNS: readonly Column<Outlook>[] = [
     name: 'Latest runs',
     minor: true,
     cell: (outlook) =>
-      outlook.trail.length > 1 && (
+      outlook.state === 'watching' && (
         <div class="sparkline">
-          <Chart label="The evidence after each run" of={outlook} options={() => sparkline(outlook)} />
+          <Chart label="The evidence after each run" of={[outlook]} options={() => sparkline(outlook)} />
         </div>
       ),
   },

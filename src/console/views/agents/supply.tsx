@@ -49,7 +49,7 @@ function intervals(rows: readonly Row[], width: number): PlotOptions {
     marginBottom: 28,
     x: { nice: true, grid: true, ticks: 4 },
     y: { grid: true },
-    fx: { domain: Object.keys(EVENT_WORDS), padding: 0.12 },
+    fx: { domain: Object.keys(EVENT_WORDS), padding: 0.18 },
     marks: [
       axisFx({
         tickFormat: (event: Estimate['event']) => EVENT_WORDS[event],
@@ -75,12 +75,19 @@ function intervals(rows: readonly Row[], width: number): PlotOptions {
   };
 }
 
-function Side({ title, rows }: { title: string; rows: readonly Row[] }): VNode | null {
-  if (rows.length === 0) return null;
+function Side({
+  title,
+  estimates,
+}: {
+  title: string;
+  estimates: Landscapes['supply' | 'demand'];
+}): VNode | null {
+  if (estimates.length === 0) return null;
+  const rows = estimates.map((row) => ({ ...row, name: 'agent' in row ? row.agent : row.benchmark }));
   return (
     <>
       <h3 class="chart-title">{title}</h3>
-      <Chart label={title} of={rows} options={(width) => intervals(rows, width)} />
+      <Chart label={title} of={[estimates]} options={(width) => intervals(rows, width)} />
     </>
   );
 }
@@ -94,14 +101,8 @@ function SupplyAndDemand({ tasks, supply, demand, notes }: Landscapes): VNode {
     );
   return (
     <>
-      <Side
-        title="Supply: an agent against the average agent on the same tasks"
-        rows={supply.map((row) => ({ ...row, name: row.agent }))}
-      />
-      <Side
-        title="Demand: a benchmark's passing runs against its failing ones"
-        rows={demand.map((row) => ({ ...row, name: row.benchmark }))}
-      />
+      <Side title="Supply: an agent against the average agent on the same tasks" estimates={supply} />
+      <Side title="Demand: a benchmark's passing runs against its failing ones" estimates={demand} />
       <Footnote>
         <Legend>
           <Key shape="solid">On held-out runs: evidence about new ones</Key>

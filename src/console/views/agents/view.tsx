@@ -14,9 +14,6 @@ import { HabitsPanel, SignaturesPanel } from './habits.tsx';
 import { SupplyPanel } from './supply.tsx';
 import { useSupplyReport } from './supply-report.ts';
 
-/** Learning procedures takes longer than reading atoms does. */
-const PROCEDURE_BUDGET = STEP_BUDGETS.atoms / 2;
-
 const hasCome = ({ stale }: { stale: boolean }): boolean => !stale;
 
 function Profiles(): VNode {
@@ -24,12 +21,12 @@ function Profiles(): VNode {
   const profile = useReport<ProfileResult>(
     'profile',
     { part: ['habits', 'signatures', 'cost'] },
-    PROCEDURE_BUDGET,
+    STEP_BUDGETS.procedures,
   );
   const comparison = useReport<CompareResult>(
     'compare',
     hasCome(profile) ? { part: 'divergence' } : null,
-    PROCEDURE_BUDGET,
+    STEP_BUDGETS.procedures,
   );
   const landscapes = useSupplyReport(hasCome(comparison));
   if (profile.data?.runs === 0)

@@ -3,6 +3,7 @@ import type { Block, LandscapeMap, Link, RunPath, Spot } from '../../../analysis
 import { linkWith, stayPut } from '../../place.ts';
 import { staysOf } from '../../stays.ts';
 import { counted, spoken } from '../../wording.ts';
+import { type Outline, toneOf } from './outline.ts';
 
 export interface Focus {
   readonly map: LandscapeMap;
@@ -11,7 +12,7 @@ export interface Focus {
   readonly chosen: Block | undefined;
 }
 
-const MOST_MOVES = 60;
+const MOST_MOVES = 40;
 const LABEL_LENGTH = 20;
 const BEND = 0.14;
 /** Between a block and the curves that meet it. */
@@ -28,19 +29,21 @@ function rim({ x, y, r }: Spot, toward: Point): string {
 }
 
 /** Bent to its own left, so that the way there and the way back do not coincide. */
-function curve({ blocks }: LandscapeMap, { from, to }: Link): string {
-  const [a, b] = [blocks[from]!, blocks[to]!];
+function curve({ blocks }: Outline, { from, to }: Link): string {
+  const [a, b] = [blocks.get(from)!, blocks.get(to)!];
   const control = { x: (a.x + b.x) / 2 + (b.y - a.y) * BEND, y: (a.y + b.y) / 2 - (b.x - a.x) * BEND };
   return `M${rim(a, control)}Q${control.x} ${control.y} ${rim(b, control)}`;
 }
 
-/** The blocks that a run went through, in order. */
-function routeOf(path: RunPath): number[] {
-  return staysOf(path.blocks.filter((block) => block !== null)).map(({ value }) => value);
+/** The drawn blocks that a run went through, in order. */
+function routeOf({ blocks }: Outline, path: RunPath): number[] {
+  return staysOf(path.blocks.filter((id) => id !== null).filter((id) => blocks.has(id))).map(
+    ({ value }) => value,
+  );
 }
 
-function Gate({ map, link }: { map: LandscapeMap; link: Link }): VNode {
-  const [a, b] = [map.blocks[link.from]!, map.blocks[link.to]!];
+function Gate({ outline: { blocks }, link }: { outline: Outline; link: Link }): VNode {
+  const [a, b] = [blocks.get(link.from)!, blocks.get(link.to)!];
   return (
     <g class="gate">
       <title>
@@ -59,12 +62,13 @@ function Gate({ map, link }: { map: LandscapeMap; link: Link }): VNode {
 
 interface NodeProps {
   readonly block: Block & Spot;
+  readonly tone: string;
   readonly chosen: boolean;
   /** When the traced run first came here, from 1. Null if it never did; absent if no run is traced. */
   readonly visit: number | null | undefined;
 }
 
-function Node({ block: { id, x, y, r, region, label, steps, runs }, chosen, visit }: NodeProps): VNode {
+function Node({ block: { id, x, y, r, region, label, steps, runs }, tone, chosen, visit }: NodeProps): VNode {
   const [atom = '', ...words] = label.split(' ');
   const object = words.join(' ');
   const tip = r * 1.2;
@@ -72,7 +76,7 @@ function Node({ block: { id, x, y, r, region, label, steps, runs }, chosen, visi
     <a
       href={linkWith({ block: chosen ? undefined : id })}
       onClick={stayPut}
-      class={`node ${region ?? 'block'} ${visit === null ? 'unvisited' : ''}`}
+      class={`node ${tone} ${visit === null ? 'unvisited' : ''}`}
       aria-current={chosen ? 'true' : undefined}
     >
       <title>
@@ -98,11 +102,14 @@ function Node({ block: { id, x, y, r, region, label, steps, runs }, chosen, visi
   );
 }
 
-export function Graph({ map, traced, chosen }: Focus): VNode {
-  const { width, height, blocks, links, moves, paths } = map;
-  const route = traced ? routeOf(traced) : [];
+export function Graph({ map, traced, chosen, outline }: Focus & { outline: Outline }): VNode {
+  const { width, height, blocks } = outline;
+  const isDrawn = ({ from, to }: Link): boolean => blocks.has(from) && blocks.has(to);
+  const links = map.links.filter(isDrawn);
+  const moves = map.moves.filter(isDrawn);
+  const route = traced ? routeOf(outline, traced) : [];
   const visited = [...new Set(route)];
-  const hops = new Set(route.slice(1).map((to, at) => curve(map, { from: route[at]!, to })));
+  const hops = new Set(route.slice(1).map((to, at) => curve(outline, { from: route[at]!, to })));
   const visitTo = (id: number): NodeProps['visit'] => traced && (visited.indexOf(id) + 1 || null);
   return (
     <div class="scrolls">
@@ -122,21 +129,27 @@ export function Graph({ map, traced, chosen }: Focus): VNode {
               .map((move) => (
                 <path
                   key={`${move.from} ${move.to}`}
-                  d={curve(map, move)}
-                  stroke-width={1 + (5 * move.runs) / paths.length}
+                  d={curve(outline, move)}
+                  stroke-width={1 + (5 * move.runs) / map.paths.length}
                 />
               ))}
         </g>
         {links.map((link) => (
-          <Gate key={`${link.from} ${link.to}`} map={map} link={link} />
+          <Gate key={`${link.from} ${link.to}`} outline={outline} link={link} />
         ))}
         <g class="trace">
           {[...hops].map((hop) => (
             <path key={hop} d={hop} marker-end="url(#arrow)" />
           ))}
         </g>
-        {blocks.map((block) => (
-          <Node key={block.id} block={block} chosen={block === chosen} visit={visitTo(block.id)} />
+        {[...blocks.values()].map((block) => (
+          <Node
+            key={block.id}
+            block={block}
+            tone={toneOf(map, block)}
+            chosen={block.id === chosen?.id}
+            visit={visitTo(block.id)}
+          />
         ))}
       </svg>
     </div>

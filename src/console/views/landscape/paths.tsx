@@ -6,12 +6,18 @@ import { linkTo, linkWith, stayPut } from '../../place.ts';
 import { staysOf } from '../../stays.ts';
 import { counted } from '../../wording.ts';
 import type { Focus } from './graph.tsx';
+import { toneOf } from './outline.ts';
 
 /** The top and the height of a stay: cores rise above the line, and traps sink under it. */
-const BANDS = { core: [0, 10], trap: [6, 10], block: [5, 6], loose: [7.5, 1] } as const;
+const BANDS: Record<string, object> = {
+  core: { y: 0, height: 10 },
+  trap: { y: 6, height: 10 },
+  loose: { y: 7.5, height: 1 },
+};
+const ON_THE_LINE = { y: 5, height: 6 };
 
 function Ribbon({ map, path, chosen }: Omit<Focus, 'traced'> & { path: RunPath }): VNode {
-  const kinds = path.blocks.map((id) => (id === null ? 'loose' : (map.blocks[id]!.region ?? 'block')));
+  const kinds = path.blocks.map((id) => (id === null ? 'loose' : toneOf(map, map.blocks[id]!)));
   const inChosen = staysOf(path.blocks).filter(({ value }) => value === chosen?.id);
   const { access, trap } = path.events;
   const label = [counted(kinds.length, 'step'), access && 'reached a core', trap && 'entered a trap'];
@@ -24,14 +30,7 @@ function Ribbon({ map, path, chosen }: Omit<Focus, 'traced'> & { path: RunPath }
       aria-label={label.filter(Boolean).join(', ')}
     >
       {staysOf(kinds).map(({ value, from, to }) => (
-        <rect
-          key={from}
-          class={value}
-          x={from}
-          width={to - from}
-          y={BANDS[value][0]}
-          height={BANDS[value][1]}
-        />
+        <rect key={from} class={value} x={from} width={to - from} {...(BANDS[value] ?? ON_THE_LINE)} />
       ))}
       {inChosen.map(({ from, to }) => (
         <rect key={`chosen ${from}`} class="chosen" x={from} width={to - from} y={18} height={2} />
@@ -46,7 +45,7 @@ export function Paths({ map, traced, chosen, about }: Focus & { about: Component
     <Panel
       title={counted(paths.length, 'run')}
       about={about}
-      controls={traced && <a href={linkTo('runs', traced.run_id)}>Open the traced run</a>}
+      controls={traced && <a href={linkTo('runs', traced.run_id)}>Open run</a>}
     >
       <nav class="options" aria-label="Runs to trace">
         {paths.map((path) => (

@@ -1,15 +1,19 @@
 import type { VNode } from 'preact';
 import type { Block, LandscapeMap, LandscapeResult } from '../../../analysis/landscape/result.ts';
+import { STAGES } from '../../../domain/atom.ts';
 import { useResource } from '../../api/resource.ts';
 import { RegionBadge } from '../../parts/badges.tsx';
 import { Empty, Footnote, Key, Legend, Page, Panel } from '../../parts/layout.tsx';
 import { Loaded } from '../../parts/notices.tsx';
-import { countIn, linkTo, place, type Query, withQuery } from '../../place.ts';
-import { counted, percent } from '../../wording.ts';
+import { countIn, linkTo, linkWith, place, type Query, withQuery } from '../../place.ts';
+import { counted, percent, spoken } from '../../wording.ts';
 import { Graph } from './graph.tsx';
+import { outlineOf } from './outline.ts';
 import { Paths } from './paths.tsx';
 
 const LATEST_RUNS = 60;
+/** More make a tangle, so they are drawn only on request. */
+const MOST_BLOCKS = 25;
 
 function BlockFacts({ block }: { block: Block | undefined }): VNode {
   if (!block)
@@ -32,9 +36,20 @@ function BlockFacts({ block }: { block: Block | undefined }): VNode {
   );
 }
 
+function Extent({ all }: { all: boolean }): VNode {
+  return (
+    <span class="muted small">
+      {!all && `Only the main ${MOST_BLOCKS} blocks. `}
+      <a href={linkWith({ all: all ? undefined : true })}>{all ? 'Draw only the main blocks' : 'Draw all'}</a>
+    </span>
+  );
+}
+
 function Drawing({ map, notes }: { map: LandscapeMap; notes: readonly string[] }): VNode {
   const { blocks, gates, paths, has_regions } = map;
   const traced = paths.find(({ run_id }) => run_id === place.value.parameters.run);
+  const { all } = place.value.parameters;
+  const outline = outlineOf(map, all ? Infinity : MOST_BLOCKS);
   const joining = gates.filter((gate) => gate.blocks.length > 1);
   const chosen = blocks[countIn('block') ?? -1];
   const regions = (['core', 'trap'] as const).map((kind) =>
@@ -48,10 +63,14 @@ function Drawing({ map, notes }: { map: LandscapeMap; notes: readonly string[] }
   const axes = `A block is a set of like steps. Later ones lie further right${has_regions ? ', and better ones higher' : ''}.`;
   return (
     <div class="landscape">
-      <Panel title={title} about={axes}>
+      <Panel
+        title={title}
+        about={axes}
+        controls={blocks.length > MOST_BLOCKS && <Extent all={all !== undefined} />}
+      >
         <BlockFacts block={chosen} />
         {blocks.length > 0 ? (
-          <Graph map={map} traced={traced} chosen={chosen} />
+          <Graph outline={outline} map={map} traced={traced} chosen={chosen} />
         ) : (
           <Empty title="Nothing to map yet">It takes three steps that are alike.</Empty>
         )}
@@ -59,7 +78,15 @@ function Drawing({ map, notes }: { map: LandscapeMap; notes: readonly string[] }
           <Legend>
             {has_regions && <Key shape="core">Core: where passing runs go</Key>}
             {has_regions && <Key shape="trap">Trap: where failing runs go</Key>}
-            <Key shape="block">Block</Key>
+            {has_regions ? (
+              <Key shape="block">Block</Key>
+            ) : (
+              STAGES.map((stage) => (
+                <Key key={stage} shape={stage}>
+                  {spoken(stage)}
+                </Key>
+              ))
+            )}
             <Key shape="gate">Gate: a step that joins blocks</Key>
             <Key shape="move">
               {traced ? "The run's path, its blocks numbered as first met" : 'Moves that runs made'}

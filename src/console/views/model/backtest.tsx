@@ -89,7 +89,7 @@ function Findings({ result, perAgent }: { result: Evaluation; perAgent: number |
         {bands && (
           <div>
             <h3 class="chart-title">Calibration: a true risk lies on the dashed line</h3>
-            <Chart label="Calibration of the risk" of={bands} options={() => calibration(bands)} />
+            <Chart label="Calibration of the risk" of={[bands]} options={() => calibration(bands)} />
           </div>
         )}
       </div>

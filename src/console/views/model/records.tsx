@@ -47,7 +47,7 @@ const COLUMNS: readonly Column<MeasuredRule>[] = [
     cell: (record) =>
       record.lift_interval && (
         <div class="sparkline">
-          <Chart label="The lift against 1" of={record} options={() => liftBar(record)} />
+          <Chart label="The lift against 1" of={[record]} options={() => liftBar(record)} />
         </div>
       ),
   },

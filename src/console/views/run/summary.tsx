@@ -3,6 +3,7 @@ import type { VNode } from 'preact';
 import type { RunDetail } from '../../../service/run-detail.ts';
 import { Ago } from '../../parts/badges.tsx';
 import { Figure, Figures, Panel } from '../../parts/layout.tsx';
+import { titleOf } from '../../parts/links.tsx';
 import { linkTo } from '../../place.ts';
 import { compact, counted, dollars, ENDING_WORDS, percent, spoken, whole } from '../../wording.ts';
 import { AlertList } from '../alerts/list.tsx';
@@ -28,7 +29,7 @@ export function RunNames({ run }: { run: RunDetail }): VNode {
           {spoken(name)} <a href={linkTo('runs', undefined, { attribute: `${name}=${value}` })}>{value}</a>
         </span>
       ))}
-      {task_id && (
+      {titleOf(run) !== run_id && (
         <span>
           Run <b>{run_id}</b>
         </span>

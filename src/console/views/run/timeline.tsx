@@ -66,7 +66,7 @@ export function Timeline({ run, index, onSelect }: StepChoice): VNode {
       }
     >
       <div class="timeline">
-        <Chart label="The risk after each step" of={verdicts} options={() => riskCurve(verdicts)} />
+        <Chart label="The risk after each step" of={[verdicts]} options={() => riskCurve(verdicts)} />
         {strip}
         <div class="scrubber" style={{ '--steps': verdicts.length, '--index': index }}>
           <span class="cursor" />

@@ -8,6 +8,7 @@ import { useMarking } from '../../api/marking.ts';
 import { useResource } from '../../api/resource.ts';
 import { useKeys } from '../../keys.ts';
 import { Empty, Page } from '../../parts/layout.tsx';
+import { titleOf } from '../../parts/links.tsx';
 import { Loaded, NotMarked, StarterNotice } from '../../parts/notices.tsx';
 import { type Toggle, Toggles } from '../../parts/toggles.tsx';
 import { adjust, countIn, withQuery } from '../../place.ts';
@@ -84,7 +85,7 @@ export function RunView({ id }: { id: string }): VNode {
   }, [run]);
   return (
     <Page
-      title={run?.task_id ?? id}
+      title={run ? titleOf(run) : id}
       above={
         <a class="back" href="#/runs">
           Runs

@@ -5,6 +5,7 @@ import { useResource } from '../../api/resource.ts';
 import { status } from '../../api/status.ts';
 import { Choice, type Choices, Filters, filterInUrl } from '../../parts/filters.tsx';
 import { Empty, Footnote, Page, Panel } from '../../parts/layout.tsx';
+import { TITLE_LENGTH } from '../../parts/links.tsx';
 import { Loaded, StarterNotice } from '../../parts/notices.tsx';
 import { StripLegend } from '../../parts/strip.tsx';
 import { PAGE_ROWS, UrlPager } from '../../parts/table.tsx';
@@ -46,7 +47,7 @@ function RunList({ page: { runs, total }, live }: { page: RunPage; live: boolean
 
 export function RunsView(): VNode {
   const { outcome, ending } = place.value.parameters;
-  const filter = { ...filterInUrl(), limit: PAGE_ROWS };
+  const filter = { ...filterInUrl(), limit: PAGE_ROWS, task_text: TITLE_LENGTH };
   const liveQuery = { ...filter, status: 'live', order: 'risk', offset: countIn('live_offset') };
   const endedQuery = { ...filter, status: 'ended', outcome, ending, offset: countIn('offset') };
   const bell = useFeedBell({ types: 'run', agent: filter.agent });

@@ -1,0 +1,4 @@
+import { scratch } from '../support/service.ts';
+import { testReading } from './reading.ts';
+
+testReading(() => ({ data: scratch() }));

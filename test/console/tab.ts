@@ -1,0 +1,33 @@
+import { afterAll, beforeAll, expect, onTestFinished } from 'vitest';
+import { launchChromium, settled } from './chromium.ts';
+
+/** One browser for a test file. Each tab fails its test if the page throws or reaches another origin. */
+export function useChromium() {
+  let browser;
+  beforeAll(async () => {
+    browser = await launchChromium();
+  });
+  afterAll(() => browser.close());
+
+  return async function openTab(service, address = '', options = {}) {
+    const page = await browser.newPage({ viewport: { width: 1440, height: 900 }, ...options });
+    const faults = [];
+    page.setDefaultTimeout(60_000);
+    page.on('pageerror', (error) => faults.push(error.message));
+    page.on('request', (request) => request.url().startsWith(service.url) || faults.push(request.url()));
+    page.on('console', (line) => line.text().includes('Content Security Policy') && faults.push(line.text()));
+    onTestFinished(async () => {
+      await page.close();
+      expect(faults).toEqual([]);
+    });
+    await page.goto(`${service.url}/#/${address}`);
+    await settled(page);
+    return page;
+  };
+}
+
+export const panel = (page, name) => page.getByRole('region', { name });
+
+export const shown = (locator) => locator.first().waitFor();
+
+export const eventually = (read) => expect.poll(read, { timeout: 60_000 });
