@@ -24,7 +24,7 @@ test('with no runs, every view says so', async () => {
   await tour(page, {
     runs: 'trapline connect claude-code',
     alerts: 'No alerts',
-    friction: 'No failure keeps coming back',
+    friction: 'No runs to look at',
     landscapes: 'No runs to map',
     agents: 'No agents yet',
     'search?pattern=edit': 'No run matches',

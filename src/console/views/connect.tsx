@@ -79,23 +79,20 @@ const REMARK_COLUMNS: readonly Column<StoredRemark>[] = [
 
 const MOST_AGENTS = 100;
 
-function Arrivals({ agents, remarks }: Pick<Status, 'agents' | 'remarks'>): VNode {
-  if (agents.length + remarks.length === 0)
-    return (
-      <Empty title="Nothing has arrived yet">Listening on {ADDRESS}. This page updates by itself.</Empty>
-    );
+function Arrivals({ agents, remarks }: Status): VNode {
   const latest = agents.toSorted((a, b) => b.updated - a.updated).slice(0, MOST_AGENTS);
+  if (agents.length > 0) return <Table rows={latest} columns={AGENT_COLUMNS} keyOf={({ agent }) => agent} />;
+  if (remarks.length > 0)
+    return <Empty title="No tool calls yet">Telemetry is arriving, but none of it has made a step.</Empty>;
+  return <Empty title="Nothing has arrived yet">Listening on {ADDRESS}. This page updates by itself.</Empty>;
+}
+
+function Remarks({ remarks }: Status): VNode | null {
+  if (remarks.length === 0) return null;
   return (
-    <>
-      {agents.length > 0 ? (
-        <Table rows={latest} columns={AGENT_COLUMNS} keyOf={({ agent }) => agent} />
-      ) : (
-        <Empty title="No tool calls yet">Telemetry is arriving, but none of it has made a step.</Empty>
-      )}
-      {remarks.length > 0 && (
-        <Table rows={remarks} columns={REMARK_COLUMNS} keyOf={({ sender, code }) => `${code} ${sender}`} />
-      )}
-    </>
+    <Panel title="Telemetry" about="If a run is missing or lacks detail, the reason is here.">
+      <Table rows={remarks} columns={REMARK_COLUMNS} keyOf={({ sender, code }) => `${code} ${sender}`} />
+    </Panel>
   );
 }
 
@@ -112,6 +109,7 @@ export function ConnectView(): VNode {
       <Panel title="What has arrived" about={about}>
         <Loaded from={{ data: status.value, stale: false }}>{(data) => <Arrivals {...data} />}</Loaded>
       </Panel>
+      {status.value && <Remarks {...status.value} />}
     </Page>
   );
 }

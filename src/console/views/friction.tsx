@@ -80,14 +80,14 @@ function Findings({ result, perAgent }: { result: FrictionResult; perAgent: numb
     ({ repository }) => repository === place.value.parameters.repository,
   );
   const { runs, recurring, steps_lost, items } = chosen ?? result;
+  if (runs === 0)
+    return <Empty title="No runs to look at">None has arrived yet, or none fits these filters.</Empty>;
   if (recurring === 0) {
     return (
-      <div class="panel">
-        <Empty title="No failure keeps coming back">
-          A failure is listed once it has hit {result.min_runs} runs. {counted(runs, 'run')} looked at.{' '}
-          <SampleNote perAgent={perAgent} />
-        </Empty>
-      </div>
+      <Empty title="No failure keeps coming back">
+        A failure is listed once it has hit {result.min_runs} runs. {counted(runs, 'run')} looked at.{' '}
+        <SampleNote perAgent={perAgent} />
+      </Empty>
     );
   }
   return (

@@ -30,11 +30,7 @@ function Profiles(): VNode {
   );
   const landscapes = useSupplyReport(hasCome(comparison));
   if (profile.data?.runs === 0)
-    return (
-      <div class="panel">
-        <Empty title="No runs fit these filters">Clear them to see every agent.</Empty>
-      </div>
-    );
+    return <Empty title="No runs fit these filters">Clear them to see every agent.</Empty>;
   return (
     <>
       <HabitsPanel report={profile} />
@@ -57,11 +53,9 @@ export function AgentsView(): VNode {
       controls={<Filters />}
     >
       {status.value?.agents.length === 0 ? (
-        <div class="panel">
-          <Empty title="No agents yet">
-            <a href={linkTo('connect')}>Connect one</a>, and its profile will build up here.
-          </Empty>
-        </div>
+        <Empty title="No agents yet">
+          <a href={linkTo('connect')}>Connect one</a>, and its profile will build up here.
+        </Empty>
       ) : (
         <Profiles />
       )}

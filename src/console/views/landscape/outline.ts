@@ -1,6 +1,7 @@
 import { layOut } from '../../../analysis/landscape/layout.ts';
 import type { Block, LandscapeMap, Spot } from '../../../analysis/landscape/result.ts';
-import { type Atom, STAGE_OF } from '../../../domain/atom.ts';
+import { type Atom, STAGE_OF, type Stage } from '../../../domain/atom.ts';
+import type { Region } from '../../../domain/verdict.ts';
 
 /** The blocks that are drawn, by id, and the room that they take. */
 export interface Outline {
@@ -22,7 +23,7 @@ export function outlineOf(map: LandscapeMap, most: number): Outline {
 }
 
 /** The class that colours a block: its region or, on a map that has none, its stage of work. */
-export function toneOf(map: LandscapeMap, { region, label }: Block): string {
+export function toneOf(map: LandscapeMap, { region, label }: Block): Region | Stage | 'block' {
   if (map.has_regions) return region ?? 'block';
   return STAGE_OF[label.split(' ')[0] as Atom] ?? 'other';
 }

@@ -8,13 +8,20 @@ import { counted } from '../../wording.ts';
 import type { Focus } from './graph.tsx';
 import { toneOf } from './outline.ts';
 
-/** The top and the height of a stay: cores rise above the line, and traps sink under it. */
-const BANDS: Record<string, object> = {
+const onTheLine = (height: number): { y: number; height: number } => ({ y: 8 - height / 2, height });
+
+/** Where a stay lies, by its tone: cores rise above the line, traps sink under it, stages differ in height. */
+const BANDS = {
   core: { y: 0, height: 10 },
   trap: { y: 6, height: 10 },
-  loose: { y: 7.5, height: 1 },
+  block: onTheLine(6),
+  loose: onTheLine(1),
+  other: onTheLine(3),
+  explore: onTheLine(6),
+  verify: onTheLine(9),
+  change: onTheLine(12),
+  finish: onTheLine(16),
 };
-const ON_THE_LINE = { y: 5, height: 6 };
 
 function Ribbon({ map, path, chosen }: Omit<Focus, 'traced'> & { path: RunPath }): VNode {
   const kinds = path.blocks.map((id) => (id === null ? 'loose' : toneOf(map, map.blocks[id]!)));
@@ -30,7 +37,7 @@ function Ribbon({ map, path, chosen }: Omit<Focus, 'traced'> & { path: RunPath }
       aria-label={label.filter(Boolean).join(', ')}
     >
       {staysOf(kinds).map(({ value, from, to }) => (
-        <rect key={from} class={value} x={from} width={to - from} {...(BANDS[value] ?? ON_THE_LINE)} />
+        <rect key={from} class={value} x={from} width={to - from} {...BANDS[value]} />
       ))}
       {inChosen.map(({ from, to }) => (
         <rect key={`chosen ${from}`} class="chosen" x={from} width={to - from} y={18} height={2} />

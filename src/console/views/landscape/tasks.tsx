@@ -60,13 +60,12 @@ function Tasks({ tasks, total }: TaskPage): VNode {
 
 function NoRepeats(): VNode {
   return (
-    <>
+    <Landscape scope={{ ...filterInUrl(), pool: true, latest: POOLED_RUNS }}>
       <Notice>
         No task has been run twice, so none has a landscape of its own. In its place, the latest {POOLED_RUNS}{' '}
         runs are mapped together, which shows the kinds of work that they share.
       </Notice>
-      <Landscape scope={{ ...filterInUrl(), pool: true, latest: POOLED_RUNS }} />
-    </>
+    </Landscape>
   );
 }
 

@@ -3,7 +3,7 @@ import type { Block, LandscapeMap, LandscapeResult } from '../../../analysis/lan
 import { STAGES } from '../../../domain/atom.ts';
 import { useResource } from '../../api/resource.ts';
 import { RegionBadge } from '../../parts/badges.tsx';
-import { Empty, Footnote, Key, Legend, Page, Panel } from '../../parts/layout.tsx';
+import { Empty, Footnote, Key, Legend, Page, Panel, type Parent } from '../../parts/layout.tsx';
 import { Loaded } from '../../parts/notices.tsx';
 import { countIn, linkTo, linkWith, place, type Query, withQuery } from '../../place.ts';
 import { counted, percent, spoken } from '../../wording.ts';
@@ -105,18 +105,19 @@ function Drawing({ map, notes }: { map: LandscapeMap; notes: readonly string[] }
   );
 }
 
-/** The landscape of the runs that `scope` chooses. */
-export function Landscape({ scope }: { scope: Query }): VNode {
+/** The landscape of the runs that `scope` chooses. Its children introduce it, if there is one. */
+export function Landscape({ scope, children }: Parent & { scope: Query }): VNode {
   const report = useResource<LandscapeResult>(withQuery('reports/landscape', scope));
   return (
     <Loaded from={report}>
       {({ landscape, notes }) =>
         landscape ? (
-          <Drawing map={landscape} notes={notes} />
+          <>
+            {children}
+            <Drawing map={landscape} notes={notes} />
+          </>
         ) : (
-          <div class="panel">
-            <Empty title="No runs to map">None has arrived that fits.</Empty>
-          </div>
+          <Empty title="No runs to map">None has arrived yet, or none fits.</Empty>
         )
       }
     </Loaded>

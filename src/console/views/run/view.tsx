@@ -60,12 +60,12 @@ function RunBody({ run, follows }: { run: RunDetail; follows: boolean }): VNode 
     <>
       <StarterNotice model_id={run.model_id} />
       <RunFigures run={run} />
-      <TaskText text={run.task_text} />
       <Timeline run={run} index={current()} onSelect={select} />
       <div class="run-steps">
         <StepList run={run} index={current()} onSelect={select} />
         <Inspector run={run} index={current()} />
       </div>
+      <TaskText text={run.task_text} />
       <RunAlerts run={run} />
     </>
   );
