@@ -21,7 +21,7 @@ import { ruleRecords } from './rule-records.ts';
 
 const BACKTEST_FOLDS = 3;
 /** Seen tasks cost more to backtest, since each fold builds their landscapes anew. */
-const BACKTEST_STEPS = { new_tasks: 200_000, seen_tasks: 80_000 };
+const BACKTEST_STEPS = { new_tasks: 120_000, seen_tasks: 60_000 };
 const PROCEDURE_STEPS = 250_000;
 
 export interface LearnOptions {

@@ -10,7 +10,6 @@ import { createFingerprinter, type Evidence, type FingerprintData } from './fing
 import { mannerOf } from './fingerprint/manner.ts';
 import { createForecaster, type Forecast, type ForecastData } from './forecast/forecast.ts';
 import { type Habits, startHabits } from './forecast/habits.ts';
-import { situationAfter } from './forecast/situation.ts';
 import type { LandscapeData } from './landscape/fit.ts';
 import { createMatcher } from './landscape/matcher.ts';
 import type { MeasuredRule, Model, RuleIdentity } from './model.ts';
@@ -70,7 +69,7 @@ export function modelOf(fitted: Fitted, credentials: Credentials, id: string): M
     // The pooled libraries say nothing of failure on a new task, so only a task's own landscape counts.
     const ownRegion = matcher.hasLandscape(task_id) ? placement.region : null;
     const { risk, risk_reasons } = assessor?.assess(exposure!, trail, ownRegion) ?? NO_RISK;
-    const { next, next_stage } = forecaster?.(situationAfter(move, trail, habits, agent)) ?? NO_FORECAST;
+    const { next, next_stage } = forecaster?.(move, trail, habits, agent) ?? NO_FORECAST;
     return {
       region: placement.region,
       trap_similarity: round(placement.trap_similarity, 3),

@@ -35,6 +35,20 @@ describe('the forecast', () => {
     expect(next_stage).toBe('explore');
   });
 
+  test("follows a stranger's own steps, also into atoms that it never saw", () => {
+    const round = [
+      { tool: 'WebFetch', args: { url: 'https://example.com' } },
+      { tool: 'think', args: {} },
+    ];
+    const run = {
+      run_id: 'r',
+      agent: 'stranger',
+      attributes: {},
+      steps: signAll(Array(12).fill(round).flat()),
+    };
+    expect(lastVerdict(model, run).next[0].atom).toBe('browse');
+  });
+
   test('picks up a habit of the run itself', () => {
     // Runs differ only in what they do after a read, and each keeps to its choice.
     const { search, read, edit, test: check } = STYLES.shell;
