@@ -4,18 +4,20 @@ import { existsSync, lstatSync, readFileSync } from 'node:fs';
 import { isBuilt } from './build-stamp.mjs';
 import { takeTurn } from './take-turn.mjs';
 
-const readJson = (path) => JSON.parse(readFileSync(path, 'utf8'));
+/** npm writes this last, so an install that was cut short has none. */
+const INSTALLED = 'node_modules/.package-lock.json';
 
-function isInstalled([folder, { version, optional }]) {
-  const manifest = `${folder}/package.json`;
-  return existsSync(manifest) ? readJson(manifest).version === version : optional;
-}
+const packagesIn = (path) => JSON.parse(readFileSync(path, 'utf8')).packages;
 
 function needsInstall() {
   // Linked modules belong to another checkout, and npm would empty them.
   if (lstatSync('node_modules', { throwIfNoEntry: false })?.isSymbolicLink()) return false;
-  const { '': _root, ...locked } = readJson('package-lock.json').packages;
-  return !Object.entries(locked).every(isInstalled);
+  if (!existsSync(INSTALLED)) return true;
+  const installed = packagesIn(INSTALLED);
+  const { '': _root, ...locked } = packagesIn('package-lock.json');
+  return Object.entries(locked).some(([folder, { version, optional }]) =>
+    existsSync(folder) ? installed[folder]?.version !== version : !optional,
+  );
 }
 
 await takeTurn('.cache/setup.lock');

@@ -61,19 +61,21 @@ describe('a clone', () => {
     const start = () => serve(clone, ['npm', 'start', '--', '--demo'], PRODUCTION);
     // As from two terminals at once.
     const [service] = await Promise.all([start(), run(clone, ['npm', 'run', 'setup'])]);
-    const builtAt = () => statSync(join(clone, 'dist/src/cli/main.js')).mtimeMs;
-    const before = builtAt();
+    const made = ['dist/src/cli/main.js', 'node_modules/.package-lock.json'];
+    const madeAt = () => made.map((path) => statSync(join(clone, path)).mtimeMs);
+    const before = madeAt();
     await run(clone, ['npm', 'test', '--', 'test/layers.test.ts'], PRODUCTION);
-    expect(builtAt()).toBe(before);
+    expect(madeAt()).toEqual(before);
     await expectConsole(service);
   });
 
   test('setup replaces modules that the lock file has moved on from, and builds changed sources', async () => {
     const { run } = shells.get(NEWEST_LTS);
     await run(clone, ['npm', 'run', 'setup']);
-    const manifest = join(clone, 'node_modules/zod/package.json');
+    const manifest = join(clone, 'node_modules/yaml/package.json');
     const locked = readFileSync(manifest, 'utf8');
-    writeFileSync(manifest, JSON.stringify({ ...JSON.parse(locked), version: '3.0.0' }));
+    await run(clone, ['npm', 'install', '--no-save', '--ignore-scripts', 'yaml@2.8.0']);
+    expect(readFileSync(manifest, 'utf8')).not.toBe(locked);
     writeFileSync(join(clone, 'src/added.ts'), 'export const added = true;\n');
     await run(clone, ['npm', 'run', 'setup']);
     rmSync(join(clone, 'src/added.ts'));
