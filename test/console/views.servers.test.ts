@@ -52,7 +52,7 @@ test('with unlabelled runs of tasks that never repeat, every view works in a nar
 
 test('with labelled runs, landscapes and agents are drawn', async () => {
   const service = await startService();
-  await importFleet(service, 6, () => ({ task_id: 'task-0' }));
+  await importFleet(service, 12);
   const page = await openTab(service, 'landscapes');
   await page.getByRole('link', { name: 'task-0' }).click();
   await shown(page.locator('.node.core'));

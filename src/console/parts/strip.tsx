@@ -9,8 +9,13 @@ const HEIGHTS: Readonly<Record<Stage, number>> = { other: 3, explore: 7, verify:
 const BASELINE = 19;
 const HEIGHT = 24;
 const STEP_WIDTH = 6;
-/** With more steps than this in a strip that fills its room, gaps would be thinner than a pixel. */
-const MOST_SPACED = 250;
+/** The share of each step's width that is left blank. */
+const GAP = 0.2;
+
+/** A few steps would make slabs, and very many would have gaps thinner than a pixel. */
+function gapWhenStretched(steps: number): number {
+  return steps > 250 ? 0 : Math.max(GAP, 1 - steps / 40);
+}
 
 interface StripProps {
   /** One `stripLetter` for each step. */
@@ -24,7 +29,7 @@ interface StripProps {
 /** A bar for each step, with a mark under those that failed. One path draws all steps of an atom. */
 export function Strip({ letters, stretched, span }: StripProps): VNode {
   const steps = [...letters].map((letter, index) => ({ index, ...readStripLetter(letter) }));
-  const gap = steps.length > MOST_SPACED ? 0 : 0.2;
+  const gap = stretched ? gapWhenStretched(steps.length) : GAP;
   const bars = (some: typeof steps, top: number, height: number): string =>
     some.map(({ index }) => `M${index + gap / 2} ${top}h${1 - gap}v${height}h${gap - 1}z`).join('');
   const failures = steps.filter(({ failed }) => failed);

@@ -23,11 +23,8 @@ function Prediction({ verdicts, index }: { verdicts: readonly Verdict[]; index: 
   const predicted = verdicts[index - 1]?.next[0];
   return (
     <span class="muted minor cut">
-      {wasForeseen(verdicts, index) ? (
-        <Check role="img" aria-label="As predicted" />
-      ) : (
-        predicted && spoken(predicted.atom)
-      )}
+      {predicted && spoken(predicted.atom)}{' '}
+      {wasForeseen(verdicts, index) && <Check role="img" aria-label="as happened" />}
     </span>
   );
 }

@@ -14,7 +14,7 @@ const MOST_ALERTS = 50;
 export function RunNames({ run }: { run: RunDetail }): VNode {
   const { run_id, status, agent, model, task_id, attributes } = run;
   return (
-    <div class="facts">
+    <div class="facts run-names">
       <span class={`badge ${status === 'live' ? 'good' : ''}`}>{spoken(status)}</span>
       <span>
         Agent <a href={linkTo('runs', undefined, { agent })}>{agent}</a>
@@ -26,12 +26,15 @@ export function RunNames({ run }: { run: RunDetail }): VNode {
       )}
       {Object.entries(attributes).map(([name, value]) => (
         <span key={name}>
-          {spoken(name)} <a href={linkTo('runs', undefined, { attribute: `${name}=${value}` })}>{value}</a>
+          {spoken(name)}{' '}
+          <a href={linkTo('runs', undefined, { attribute: `${name}=${value}` })} title={value}>
+            {value}
+          </a>
         </span>
       ))}
       {titleOf(run) !== run_id && (
         <span>
-          Run <b>{run_id}</b>
+          Run <b title={run_id}>{run_id}</b>
         </span>
       )}
       <span>
