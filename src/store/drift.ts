@@ -5,7 +5,7 @@ import type { Database } from './schema.ts';
 /** What people are shown of an agent's watch. */
 export interface DriftOutlook {
   readonly agent: string;
-  /** Ended runs that have been examined. */
+  /** Ended runs that have been examined, or that came with the model. */
   runs: number;
   floor_runs: number;
   state: 'learning' | 'watching';

@@ -51,8 +51,11 @@ test('a model file brings the floor of the agents that it learned from', async (
   const model = join(scratch(), 'fleet.model');
   writeFileSync(model, encodeModel(learnModel(usual.map((run) => runOf(run))).file));
   const service = await startService({ model, config: { rules: { drift: { severity: 'critical' } } } });
+  await importRuns(service, usual.slice(0, 3));
+  await examined(service, 40);
+  expect(await outlook(service)).toMatchObject({ state: 'watching', floor_runs: 40 });
   await stream(service, changed);
-  await examined(service, 20);
+  await examined(service, 60);
   expect(await drifts(service)).toMatchObject([{ severity: 'critical' }]);
 });
 

@@ -119,11 +119,11 @@ export class DriftMonitor {
   }
 
   /** A new agent's floor is what the model has of it, unless that holds steps which are now excluded. */
-  async #watchOf(agent: string, { exclude }: DriftSettings): Promise<StoredWatch> {
+  async #watchOf(agent: string, settings: DriftSettings): Promise<StoredWatch> {
     const known = this.#watches.get(agent) ?? (await readWatch(this.#parts.db, agent));
     if (known) return known;
     const { sketches } = (await this.#parts.models.current()).file;
-    return newWatch(agent, exclude.length === 0 ? sketchesOf(sketches, agent) : []);
+    return newWatch(agent, settings.exclude.length === 0 ? sketchesOf(sketches, agent) : [], settings);
   }
 
   async #commit(ids: readonly string[], { watches, alerts, news }: Findings): Promise<void> {

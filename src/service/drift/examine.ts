@@ -4,17 +4,26 @@ import type { Attributes, RunSummary } from '../../domain/run.ts';
 import { driftInWords, explainDrift } from '../../models/drift/explain.ts';
 import type { DriftSettings } from '../../models/drift/settings.ts';
 import { type Sketch, sketchOf } from '../../models/drift/sketch.ts';
-import { type Drift, evidenceOf, holds, observe, startWatch } from '../../models/drift/watch.ts';
-import type { StoredWatch } from '../../store/drift.ts';
+import { type Drift, evidenceOf, holds, observe, startWatch, type Watch } from '../../models/drift/watch.ts';
+import type { DriftOutlook, StoredWatch } from '../../store/drift.ts';
 
 const TRAIL = 100;
 
-export function newWatch(agent: string, floor: readonly Sketch[]): StoredWatch {
+function standingOf(
+  watch: Watch,
+  settings: DriftSettings,
+): Pick<DriftOutlook, 'floor_runs' | 'state' | 'evidence'> {
   return {
-    watch: startWatch(agent, floor),
-    outlook: { agent, runs: 0, floor_runs: 0, state: 'learning', evidence: 0, trail: [], last_alert: null },
-    shared: {},
+    floor_runs: watch.floor.length,
+    state: watch.floor.length < settings.floor_runs ? 'learning' : 'watching',
+    evidence: evidenceOf(watch, settings),
   };
+}
+
+export function newWatch(agent: string, floor: readonly Sketch[], settings: DriftSettings): StoredWatch {
+  const watch = startWatch(agent, floor);
+  const outlook = { agent, runs: floor.length, ...standingOf(watch, settings), trail: [], last_alert: null };
+  return { watch, outlook, shared: {} };
 }
 
 /** `user` is left out, since an agent's alert outlives the deletion of a user's runs. */
@@ -62,9 +71,7 @@ export function examine(
   const drift = observe(watch, sketch, settings);
   const alert = drift && alertOf(stored, drift, settings);
   outlook.runs++;
-  outlook.floor_runs = watch.floor.length;
-  outlook.state = watch.floor.length < settings.floor_runs ? 'learning' : 'watching';
-  outlook.evidence = evidenceOf(watch, settings);
+  Object.assign(outlook, standingOf(watch, settings));
   outlook.trail = [
     ...outlook.trail.slice(1 - TRAIL),
     { time: run.started, evidence: alert ? 1 : outlook.evidence },
