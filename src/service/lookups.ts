@@ -29,50 +29,51 @@ export function lookUp<N extends Name>(db: Database, { name, query }: Lookup<N>)
 
 /** A read that takes this long would be felt by agents waiting for a verdict. */
 const SLOW_MS = 50;
+const IDLE_MS = 600_000;
 
 /**
  * SQLite's driver holds up the thread that calls it. So lookups move to a thread of their own once one
- * has proved slow, and a small store never pays for that thread.
+ * has proved slow, and a small store never pays for that thread. With PostgreSQL they stay.
  */
 export class Lookups {
   readonly #db: Database;
   readonly #thread: Thread<Lookup, unknown>;
   readonly #slowMs: number;
-  #moving = false;
-  #moved = false;
+  #state: 'here' | 'moving' | 'moved' | 'staying';
 
   constructor(db: Database, location: StoreLocation, slowMs = SLOW_MS) {
     this.#db = db;
-    this.#thread = new Thread({ entry: 'lookup-thread', data: location });
+    this.#thread = new Thread({ entry: 'lookup-thread', data: location, idleMs: IDLE_MS });
     this.#slowMs = slowMs;
+    this.#state = 'data' in location ? 'here' : 'staying';
   }
 
   /** Whether lookups now run on their own thread. */
   get moved(): boolean {
-    return this.#moved;
+    return this.#state === 'moved';
   }
 
   async find<N extends Name>(name: N, query: Lookup<N>['query']): Promise<Awaited<Found<N>>> {
-    if (this.#moved) return (await this.#thread.run({ name, query })) as Awaited<Found<N>>;
+    if (this.moved) return (await this.#thread.run({ name, query })) as Awaited<Found<N>>;
     const began = performance.now();
     const found = await lookUp(this.#db, { name, query });
-    if (performance.now() - began >= this.#slowMs && !this.#moving) void this.#move();
+    if (this.#state === 'here' && performance.now() - began >= this.#slowMs) void this.#move();
     return found;
   }
 
   close(): Promise<void> {
-    this.#moving = true;
+    this.#state = 'staying';
     return this.#thread.close();
   }
 
   /** No lookup waits for the thread to start: they move when it has answered a trivial one. */
   async #move(): Promise<void> {
-    this.#moving = true;
-    const trial = this.#thread.run({ name: 'tasks', query: { task: [''], limit: 1, offset: 0 } });
-    this.#moved = await trial.then(
-      () => true,
-      () => false,
-    );
-    this.#moving = false;
+    this.#state = 'moving';
+    try {
+      await this.#thread.run({ name: 'tasks', query: { task: [''], limit: 1, offset: 0 } });
+      this.#state = 'moved';
+    } catch {
+      this.#state = 'staying';
+    }
   }
 }

@@ -11,7 +11,7 @@ const openTab = useChromium();
 const AWKWARD_ID = 'team/a b?c=1#d%20é';
 
 test('an alert appears without a reload, and leads to its step', async () => {
-  const service = await startService();
+  const service = await startService({ config: { recovery: { mode: 'note', rules: 'edit_streak' } } });
   const page = await openTab(service, 'alerts');
   await shown(page.getByText('No alerts'));
 
@@ -20,6 +20,8 @@ test('an alert appears without a reload, and leads to its step', async () => {
   await page.getByRole('link', { name: alert.message }).click();
 
   await shown(panel(page, 'Step 5: edit').getByText(alert.message));
+  const { verdicts } = await service.run(AWKWARD_ID);
+  await shown(panel(page, 'Step 5: edit').getByText(verdicts[5].advice.note));
   expect(await page.locator('h1').textContent()).toBe(AWKWARD_ID);
   expect(await page.locator('[aria-current=step]').textContent()).toContain(edit(4).args.command);
 });

@@ -139,6 +139,9 @@ test('a long run is read by keyboard, across its pages', async () => {
   await onShow(99);
   await page.keyboard.press('ArrowUp');
   await onShow(98);
+  const { width } = await page.getByRole('slider').boundingBox();
+  await page.getByRole('slider').click({ position: { x: (width * 200.5) / 236, y: 50 } });
+  await onShow(200);
   await page.getByRole('slider').press('Home');
   await onShow(0);
   await page.keyboard.press('a');
