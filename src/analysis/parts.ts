@@ -52,8 +52,9 @@ interface PartOptions {
 function caveats({ runs, groups }: Study, by: string): string[] {
   if (runs.length === 0) return ['Too few runs: there are none to analyse.'];
   const notes = [];
-  if (groups.every(({ agent }) => agent === NOT_GIVEN))
+  if (groups.every(({ agent }) => agent === NOT_GIVEN)) {
     notes.push(`No run has a field or attribute "${by}".`);
+  }
   const few = groups.filter((group) => group.runs.length < FEWEST_RUNS).map(({ agent }) => agent);
   const named = few.length > MOST_NAMED ? `${few.length} of ${groups.length} agents` : few.join(', ');
   if (few.length > 0) notes.push(`Too few runs (under ${FEWEST_RUNS}) to trust the figures of ${named}.`);

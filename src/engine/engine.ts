@@ -109,9 +109,11 @@ export function createEngine(model: Model, judging: Judging): Engine {
       const { watches } = rule.spansRun ? state : lane;
       watches[at] ??= rule.start();
       const finding = rule.watch(watches[at], moment);
-      if (finding?.kind === 'raised')
+      if (finding?.kind === 'raised') {
         alerts.push(alertOf(site, applied, finding, model.recordOf(applied, run)));
-      else if (finding) continued.push(alertId(site, applied, finding));
+      } else if (finding) {
+        continued.push(alertId(site, applied, finding));
+      }
     });
     return { alerts, continued, advice: advise(judging.recovery, run, alerts, moment) };
   }

@@ -114,8 +114,9 @@ export class Ledger {
     if (
       added.numbering !== this.#precedent?.numbering ||
       (first.seq !== undefined && first.seq === this.#last.seq)
-    )
+    ) {
       return false;
+    }
     const prompted = this.#pending.some((entry) => entry.kind === 'prompt');
     if (prompted && added.places.some((place) => place.time < this.#latest)) return false;
     return comparePlaces(this.#last, first) < 0;
@@ -130,8 +131,9 @@ export class Ledger {
     for (const entry of entries) history.entries.push(entry);
     if (entries.length > 0) this.#settle(history);
     let from = entries.length > 0 ? 0 : before.length;
-    while (from < before.length && history.steps[from] && sameStep(before[from]!, history.steps[from]!))
+    while (from < before.length && history.steps[from] && sameStep(before[from]!, history.steps[from]!)) {
       from++;
+    }
     return { entries, from, steps: history.steps.slice(from) };
   }
 

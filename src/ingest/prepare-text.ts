@@ -75,8 +75,9 @@ function cutArguments(args: unknown, limit: number): unknown {
     const kept: [string, unknown][] = [];
     for (const name of Object.keys(value)) {
       const isCommand = roleOf(name) === 'command';
-      if (room > 0)
+      if (room > 0) {
         kept.push([cut(name, limit), visit(value[name], isCommand ? limit * COMMAND_FACTOR : limit)]);
+      }
     }
     return Object.fromEntries(kept);
   };

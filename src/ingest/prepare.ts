@@ -89,8 +89,9 @@ export function createPreparer(config: Config): (raw: readonly RawEvent[]) => Ev
     const info: RunInfo = declared;
     cleanNamesOf(info, INFO_NAME_FIELDS);
     if (info.attributes !== undefined) info.attributes = cleanAttributes(info.attributes);
-    if (task_text !== undefined && config.content === 'full')
+    if (task_text !== undefined && config.content === 'full') {
       info.task_text = cut(clean(task_text), config.text_limit);
+    }
     return info;
   }
 

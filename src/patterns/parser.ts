@@ -119,8 +119,9 @@ export class Parser {
 
   private group(): Sequence {
     const { at } = this.scanner;
-    if (++this.depth > PATTERN_LIMITS.nesting)
+    if (++this.depth > PATTERN_LIMITS.nesting) {
       this.scanner.fail(`over ${PATTERN_LIMITS.nesting} nested groups`);
+    }
     this.scanner.take(/\(/y);
     const inside = this.choice();
     if (this.scanner.sees(/and\b/y)) this.scanner.fail('"and" joins whole clauses, outside any parentheses');

@@ -43,8 +43,9 @@ export function createAccess(host: string, tokens: Tokens, publicUrl: string | u
       if (keys.length === 0) return;
       const offered = digestOf(/^bearer (.*)/i.exec(header ?? '')?.[1] ?? '');
       const held = keys.filter(({ digest }) => timingSafeEqual(digest, offered));
-      if (held.length === 0)
+      if (held.length === 0) {
         throw new Refusal('unauthorized', 'send a valid token as "Authorization: Bearer TOKEN"');
+      }
       if (held.some(({ right }) => right === 'admin' || rights.includes(right as Right))) return;
       throw new Refusal('forbidden', `this needs the ${rights.join(' or ')} token`);
     },

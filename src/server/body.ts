@@ -34,8 +34,9 @@ export async function readBody(c: Context): Promise<Uint8Array> {
   const { incoming } = c.env as HttpBindings;
   const encoding = incoming.headers['content-encoding']?.toLowerCase() ?? 'identity';
   if (encoding === 'identity') return collect(incoming);
-  if (encoding !== 'gzip')
+  if (encoding !== 'gzip') {
     throw new Refusal('unsupported', `the content encoding ${encoding} is not supported: use gzip`);
+  }
   const limits = { maxOutputLength: LIMITS.body_bytes, chunkSize: CHUNK_BYTES };
   return inflate(await collect(incoming), limits).catch((error: unknown) => {
     throw error instanceof RangeError

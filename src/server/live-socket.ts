@@ -23,8 +23,9 @@ export function liveSocket(service: Service, access: Access): UpgradeListener {
   return (request, socket, head) => {
     try {
       const url = new URL(request.url!, 'http://localhost');
-      if (url.pathname !== '/api/live' || service.role === 'worker')
+      if (url.pathname !== '/api/live' || service.role === 'worker') {
         throw new Refusal('not_found', 'no feed here');
+      }
       access.checkOrigin(request.headers);
       access.authorize(authorizationOf(request), ['read']);
       const filter = checked(feedFilterSchema, queryOf(url.searchParams), 'the query');

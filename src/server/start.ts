@@ -100,8 +100,9 @@ export async function startTrapline(options: TraplineOptions = {}): Promise<Trap
     server.on('upgrade', liveSocket(service, access));
     teardown.add(() => drain(server));
     teardown.add(() => service.feed.close());
-    if (options.grpcPort === undefined || role === 'worker')
+    if (options.grpcPort === undefined || role === 'worker') {
       return { url, service, close: () => teardown.run() };
+    }
 
     const { serveGrpc } = await import('./grpc.ts');
     const authorize = (header: string | undefined): void => access.authorize(header, ['ingest']);

@@ -15,8 +15,9 @@ export function every(
       await job();
       failure = undefined;
     } catch (error) {
-      if (failure !== messageOf(error))
+      if (failure !== messageOf(error)) {
         log.warn(`${name} failed and will be tried again: ${messageOf(error)}`);
+      }
       failure = messageOf(error);
     }
     running = undefined;

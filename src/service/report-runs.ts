@@ -68,8 +68,9 @@ export async function scopedRuns(db: Database, scope: Scope, detail: Detail): Pr
   if (!filter) return [];
   if (latest_per_agent === undefined) return signedRuns(db, filter, detail, latest);
   const byAgent: SignedRun[][] = [];
-  for (const agent of new Set(filter.agent ?? (await agentNames(db))))
+  for (const agent of new Set(filter.agent ?? (await agentNames(db)))) {
     byAgent.push(await signedRuns(db, { ...filter, agent: [agent] }, detail, latest_per_agent));
+  }
   const runs = byAgent.flat().sort((a, b) => a.started! - b.started!);
   return latest === undefined ? runs : runs.slice(-latest);
 }

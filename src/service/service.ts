@@ -75,8 +75,9 @@ async function claimStore(
   { location, kafka, role = 'all', url, log }: ServiceOptions,
   teardown: Teardown,
 ): Promise<Database> {
-  if (kafka && 'data' in location)
+  if (kafka && 'data' in location) {
     throw new Refusal('invalid', '--kafka needs --database: workers share PostgreSQL');
+  }
   if (!kafka && role !== 'all') throw new Refusal('invalid', `--role ${role} needs --kafka and --database`);
   if ('data' in location) {
     const lock = lockData(location.data);
@@ -98,8 +99,9 @@ async function claimStore(
 async function settleModel(models: ModelShelf, { model, url, log }: ServiceOptions): Promise<void> {
   if (model) return models.choose({ id: (await models.addFile(model, 'pinned')).id, pinned: true });
   const choice = await models.choice();
-  if (url && choice?.pinned)
+  if (url && choice?.pinned) {
     log.warn(`model ${choice.id} is still pinned, so relearning is paused: see \`trapline model unpin\``);
+  }
 }
 
 /** Joins stream, engine, store and notification. */

@@ -64,8 +64,9 @@ export class Thread<Job, Result> {
     const waiters = new Map<number, Waiter<Result>>();
     const fail = (reason: string): void => {
       if (this.#running?.worker === worker) this.#running = undefined;
-      for (const { reject } of waiters.values())
+      for (const { reject } of waiters.values()) {
         reject(new Refusal('unavailable', `the job was cut short: ${reason}`));
+      }
       waiters.clear();
     };
     worker.on('error', (error) => fail(messageOf(error)));
@@ -75,8 +76,9 @@ export class Thread<Job, Result> {
       waiters.delete(answer.id);
       if ('result' in answer) waiter?.resolve(answer.result);
       else waiter?.reject(answer.kind ? new Refusal(answer.kind, answer.error) : new Error(answer.error));
-      if (waiters.size === 0 && idleMs !== undefined)
+      if (waiters.size === 0 && idleMs !== undefined) {
         this.#idle = setTimeout(() => this.close(), idleMs).unref();
+      }
     });
     this.#running = { worker, waiters };
     return this.#running;

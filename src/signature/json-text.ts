@@ -7,8 +7,9 @@ export function opensJson(text: string): boolean {
 
 /** The object or list that JSON text stands for. Anything else, cut JSON too, comes back as it is. */
 export function decodeJson(value: unknown): unknown {
-  if (typeof value !== 'string' || !opensJson(value) || !/[}\]]/.test(value.trimEnd().slice(-1)))
+  if (typeof value !== 'string' || !opensJson(value) || !/[}\]]/.test(value.trimEnd().slice(-1))) {
     return value;
+  }
   try {
     return JSON.parse(value);
   } catch {

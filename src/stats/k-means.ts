@@ -51,8 +51,9 @@ class Partition {
     for (let i = 0; i < indices.length; i++) {
       const row = indices[i]! * products.length;
       const value = values[i]!;
-      for (let cluster = 0; cluster < products.length; cluster++)
+      for (let cluster = 0; cluster < products.length; cluster++) {
         products[cluster]! += value * sums[row + cluster]!;
+      }
     }
     const square = squaredLength(values);
     let cheapest = 0;

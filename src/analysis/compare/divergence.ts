@@ -29,8 +29,9 @@ function measure(study: Study): DivergenceMatrix {
       .slice(0, j)
       .map((a, i) => ({ a, b, ...againstNoise(divergences[i]![j]!, floors[i]!, floors[j]!) })),
   );
-  if (agents.length < 2)
+  if (agents.length < 2) {
     notes.push('There is no second agent to compare with: try --by model, or an attribute.');
+  }
   if (floors.some(({ usual }) => Number.isNaN(usual))) {
     notes.push(`Too few runs for a noise floor where it is blank: it takes ${FEWEST_TO_HALVE}.`);
   }

@@ -39,8 +39,9 @@ function describe({ run_id, agent, task_id, steps, outcome }: SignedRun, similar
 function measure(study: Study, { run: run_id, neighbours }: NearestOptions): Nearest | null {
   if (run_id === undefined) return null;
   const subject = study.runs.find((run) => run.run_id === run_id);
-  if (!subject)
+  if (!subject) {
     throw new Refusal('not_found', `--run "${run_id}" is not among the ${study.runs.length} runs chosen`);
+  }
   const nearest = createRunIndex(study.runs, study.procedures).nearest(subject, neighbours);
   const voters = createRunIndex(study.runs.filter(isLabelled), study.procedures).nearestElsewhere(
     subject,

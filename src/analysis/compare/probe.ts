@@ -58,12 +58,14 @@ function unmeasured(notes: readonly string[]): Probe {
 
 function measure(study: Study): Probe {
   const { groups, notes } = study.rivals(FOLDS);
-  if (groups.length < 2)
+  if (groups.length < 2) {
     return unmeasured([`Too few runs: the probe needs two agents with ${FOLDS} runs each.`]);
+  }
   const confusion = confusionOf(groups);
   const tested = confusion.map(sum);
-  if (sum(tested) === 0)
+  if (sum(tested) === 0) {
     return unmeasured(['Too few tasks: the probe is tested only on tasks that it has not seen.']);
+  }
   const agents = groups.map(({ agent }, i) => {
     const right = confusion[i]![i]!;
     const named = sum(confusion.map((row) => row[i]!));

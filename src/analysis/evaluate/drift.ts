@@ -107,8 +107,9 @@ export function measureDrift(runs: readonly SignedRun[], base: DriftSettings, se
 }
 
 export function driftSections({ unchanged, swapped }: DriftFigures): Section[] {
-  if (unchanged.length === 0)
+  if (unchanged.length === 0) {
     return [{ title: 'Drift', notes: ['No agent has enough runs to set a floor and test it.'] }];
+  }
   const isShort = swapped.length <= MOST_AGENTS;
   const hardest = [...groupBy(swapped, ({ agent }) => agent).values()].map(
     (own) => own.toSorted((a, b) => a.noticed - b.noticed || b.median_runs! - a.median_runs!)[0]!,

@@ -38,8 +38,9 @@ function rateOf(arm: Arm, subjects: readonly Subject[]): ArmRate {
 function notesOn(design: Design, arms: readonly ArmRate[], contrasts: readonly Contrast[]): string[] {
   const unit = design === 'paired' ? 'pairs' : 'runs in each arm';
   const notes = contrasts.flatMap(({ arm, size, tasks, too_few, interval }) => {
-    if (too_few)
+    if (too_few) {
       return `Too few to judge ${arm}: ${size} ${unit} with outcomes, and it takes ${FEWEST_RUNS}.`;
+    }
     return interval ? [] : `Too few tasks for an interval on ${arm}: ${tasks}, and it takes ${FEWEST_RUNS}.`;
   });
   if (contrasts.length === 0) notes.push('Only the baseline has runs, so there is nothing to compare.');

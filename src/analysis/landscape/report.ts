@@ -43,8 +43,9 @@ function caveatOf({ blocks, has_regions, paths }: LandscapeMap): string {
   if (blocks.length === 0) return 'Too few runs: no three steps are alike enough to form a block.';
   if (!has_regions) return 'There are no cores or traps, since those take runs with different outcomes.';
   const labelled = paths.filter(({ placed }) => !placed).length;
-  if (labelled < FEWEST_LABELLED)
+  if (labelled < FEWEST_LABELLED) {
     return `Too few runs to trust the cores and traps: ${labelled} have an outcome.`;
+  }
   return "Cores and traps are drawn from these runs' own outcomes: they describe, and do not predict.";
 }
 
@@ -59,11 +60,13 @@ function run(runs: readonly SignedRun[], { list, pool, limit }: z.output<typeof 
     const landscape = mapOf(task_id, chosen);
     return { notes: [...notes, caveatOf(landscape)], tasks, landscape, limit };
   };
-  if (runs.length === 0)
+  if (runs.length === 0) {
     return listing('Too few runs: none were chosen. If you gave --task, check its spelling.');
+  }
   const { task_id } = runs[0]!;
-  if (!list && runs.every((other) => other.task_id === task_id) && task_id !== undefined)
+  if (!list && runs.every((other) => other.task_id === task_id) && task_id !== undefined) {
     return drawing(task_id, runs);
+  }
   if (!list && pool) return drawing(null, runs);
   if (tasks.length > 0) return listing('Show one with --task.');
   if (list) return listing(NO_TASKS);

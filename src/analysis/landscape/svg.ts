@@ -120,11 +120,12 @@ function drawHeader(map: LandscapeMap): Markup[] {
 }
 
 export function svg({ landscape: map, limit }: LandscapeResult): string {
-  if (!map)
+  if (!map) {
     throw new Refusal(
       'invalid',
       'There is no one landscape to draw: choose a task with --task, or add --pool',
     );
+  }
   const paths = map.paths.slice(0, limit).sort((a, b) => (b.outcome ?? -1) - (a.outcome ?? -1));
   const width = Math.max(LEAST_WIDTH, map.width + 2 * MARGIN);
   const pathsTop = HEADER + map.height + MARGIN;

@@ -35,8 +35,9 @@ const FEWEST_TASKS = 10;
 
 export function tooFewTasks(tasks: number): string[] {
   if (tasks >= FEWEST_TASKS) return [];
-  if (tasks === 0)
+  if (tasks === 0) {
     return ['Too few runs: this needs tasks that were run more than once, with different outcomes.'];
+  }
   return [`Too few runs to trust this: ${tasks} tasks have mixed outcomes, and it takes ${FEWEST_TASKS}.`];
 }
 

@@ -104,8 +104,9 @@ export const spending: Part<Spending[]> = {
   detail: 'facts',
   measure: (study) => study.groups.flatMap(spendingOf),
   sections(agents) {
-    if (agents.length === 0)
+    if (agents.length === 0) {
       return [{ title: 'Cost by atom', notes: ['No run reports its cost or tokens.'] }];
+    }
     const atoms = agents.flatMap((own) => own.atoms.map((row) => ({ ...own, ...row })));
     const forecasts = agents.map((own) => ({ ...own, ...own.errors }));
     return [

@@ -74,8 +74,9 @@ export function axesOf(tasks: readonly (readonly Reading[])[]): Axes {
       for (const task of tasks) {
         for (const [name, contribution] of KINDS[kind](task, event)) addToGroup(byName, name, contribution);
       }
-      for (const [name, own] of byName)
+      for (const [name, own] of byName) {
         axes.push([`${kind} ${name} ${order}`, { kind, name, event, tasks: own }]);
+      }
     }
   }
   return new Map(axes.sort(([a], [b]) => (a < b ? -1 : 1)));

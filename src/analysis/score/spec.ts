@@ -25,8 +25,9 @@ function readYaml(text: string, option: string): unknown {
 
 /** `option` names the spec in errors. */
 export function rewardFrom(given: string, option: string, { scores }: Config): Reward {
-  if (!isSpecName(given))
+  if (!isSpecName(given)) {
     return compileReward(checked(rewardSpecSchema, readYaml(given, option), option), option);
+  }
   const spec =
     BUILT_IN_SPECS.find((name) => name === given) ?? scores.custom.find(({ name }) => name === given);
   if (spec) return compileReward(spec, given);

@@ -82,8 +82,9 @@ function sectionsOf({ id, starter, pinned, learned_from, versions, relearning }:
 }
 
 async function model(action: Action, id: string | undefined, flags: DestinationFlags): Promise<void> {
-  if (id !== undefined && action !== 'pin')
+  if (id !== undefined && action !== 'pin') {
     throw new Refusal('invalid', `only pin takes a version, and ${action} does not`);
+  }
   const url = serviceOf(flags);
   const status = await (url ? throughService(url, action, id) : inStore(flags, action, id));
   await print(flags.json ? JSON.stringify(status) : asText(sectionsOf(status)));

@@ -68,8 +68,9 @@ async function labelRuns(words: string[], flags: Flags): Promise<void> {
   const { labels, ungraded, only_passes }: LabelFiles = given
     ? { labels: [given], ungraded: 0, only_passes: false }
     : await readLabels(words, scope, onProblem, await tasksIn(flags.attempted, onProblem));
-  if (labels.length + ungraded === 0)
+  if (labels.length + ungraded === 0) {
     throw new Refusal('invalid', `read no outcomes from ${words.join(', ')}`);
+  }
 
   const done = { labelled: 0, waiting: 0 };
   await usingDestination(flags, async (destination) => {

@@ -25,8 +25,9 @@ async function judge(source: RunSource, flags: ReplayFlags): Promise<void> {
     }
     const { ending, risk, resembles } = standing;
     runs.push([run.run_id, verdicts.length, ending, risk, resembles, alerts.length]);
-    for (const { index, rule, severity, message } of alerts)
+    for (const { index, rule, severity, message } of alerts) {
       raised.push([run.run_id, index!, rule, severity, message]);
+    }
   }
   if (flags.json) return;
   await print(

@@ -50,8 +50,9 @@ async function recordIn(path: string, run_id: string | undefined, config: Config
 
 /** The run's total cost is what it has spent only if all its steps are taken. */
 function probeIn({ task_id, attributes, agent, cost_usd, steps }: RunRecord, first: string | undefined) {
-  if (first !== undefined && !/^[1-9]\d*$/.test(first))
+  if (first !== undefined && !/^[1-9]\d*$/.test(first)) {
     throw new Refusal('invalid', '--steps: expected 1 or more');
+  }
   const taken = steps.slice(0, Number(first ?? Infinity));
   return {
     task_id,
@@ -63,8 +64,9 @@ function probeIn({ task_id, attributes, agent, cost_usd, steps }: RunRecord, fir
 }
 
 async function requestOf(path: string | undefined, flags: RouteFlags, config: Config): Promise<RouteRequest> {
-  if (path === undefined && flags.steps)
+  if (path === undefined && flags.steps) {
     throw new Refusal('invalid', '--steps needs a file that holds the probe');
+  }
   const probe =
     path === undefined ? undefined : probeIn(await recordIn(path, flags.run, config), flags.steps);
   const request = {

@@ -38,8 +38,9 @@ function claudeCodeSettings(setup: Setup): SettingsFile {
   };
   const settings = Object.entries(env).map(([name, value]): Setting => [['env', name], value]);
   const { token_variable } = setup;
-  if (token_variable)
+  if (token_variable) {
     settings.push([['otelHeadersHelper'], scriptCommand(setup, 'headers.js', token_variable)]);
+  }
   // Beside another exporter, ours would get its credentials, and it would get the tools' arguments.
   const foreign = (json: JsonText): string | undefined => {
     const own = Object.keys(Object(json.get(['env']))).find((name) => EXPORTER_VARIABLE.test(name));

@@ -102,8 +102,9 @@ function readTool(source: 'log' | 'span', event: SpanEvent, run: RunFindings): v
 /** The thread of a subagent that starts here. Each signal and version has its own way to say so. */
 function spawnedBy({ name, attributes, events }: OtlpRecord): string | undefined {
   if (name === COMMUNICATION) return asName(attributes.get('receiver_thread_id'));
-  if (attributes.get('tool_name') === 'spawn_agent')
+  if (attributes.get('tool_name') === 'spawn_agent') {
     return asName(valueAt(decoded(attributes.get('output')), 'agent_id'));
+  }
   const spawned = events.find((event) => event.attributes.get('event.name') === 'codex.multi_agent.spawned');
   return asName(spawned?.attributes.get('child_thread_id'));
 }

@@ -86,8 +86,9 @@ function logged(log: OtlpRecord): { message: unknown; detail(name: string): stri
 
 function readLog(log: OtlpRecord, session: string | undefined, run: RunFindings): void {
   const { message, detail } = logged(log);
-  if (message === 'created' && detail('parentID')?.startsWith('ses'))
+  if (message === 'created' && detail('parentID')?.startsWith('ses')) {
     run.subagent(session, detail('parentID'));
+  }
   if (message === 'loop' && detail('step') === '0') run.prompt(undefined, log.time);
   if (message === 'stream' && detail('small') === 'false') run.claim({ model: detail('modelID') }, log.time);
 }

@@ -23,8 +23,9 @@ export class Traces {
       // A tool span without a parent is a trace by itself, so nothing else will ask for its run.
       const alone = role === 'tool' && record.parent_id === undefined;
       if (record.source === 'log' || alone || record.trace_id === undefined) continue;
-      if (run_id !== undefined && !this.#owners.has(record.trace_id))
+      if (run_id !== undefined && !this.#owners.has(record.trace_id)) {
         this.#owners.set(record.trace_id, run_id);
+      }
     }
   }
 

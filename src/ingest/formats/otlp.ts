@@ -41,8 +41,9 @@ export function openRequests(onFault: (message: string) => void): Required<Reade
   return {
     take(request): Finding[] {
       const { events, rejected } = readOtlpJson(request);
-      if (rejected)
+      if (rejected) {
         onFault(`${rejected.count} of the records were refused, the first because ${rejected.message}`);
+      }
       for (const event of events) if (event.kind === 'call') event.imported = true;
       return [events.flatMap(place)];
     },

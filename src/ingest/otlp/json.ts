@@ -121,8 +121,9 @@ export function decodeJson(document: unknown): OtlpRecord[] {
       for (const scope of layout.scopes.flatMap((key) => objectsAt(resource, key))) {
         const name = asObject(scope.scope ?? scope.instrumentationLibrary)?.name;
         const origin = originOf(sender, asString(name) ?? '');
-        for (const record of objectsAt(scope, layout.records))
+        for (const record of objectsAt(scope, layout.records)) {
           addRecord(records, layout.read(record, origin));
+        }
       }
     }
   }

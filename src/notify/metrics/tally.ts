@@ -45,8 +45,9 @@ export class Tally {
       });
     this.#labels = labels;
     this.#added = counter(name, help);
-    if (retractable)
+    if (retractable) {
       this.#retracted = counter(`${name}_retracted`, `To subtract from trapline_${name}_total.`);
+    }
   }
 
   /** Adding 0 makes the series exist. */

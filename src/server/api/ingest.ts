@@ -39,8 +39,9 @@ export const ingestRoutes: Route[] = [
       const info = { task_id, benchmark, agent, scaffold, model, task_text, attributes };
       const call_id = step.id ?? freshCallId();
       const events: RawEvent[] = [eventOfStep(run_id, step, 'api', call_id)];
-      if (Object.values(info).some((value) => value !== undefined))
+      if (Object.values(info).some((value) => value !== undefined)) {
         events.unshift({ kind: 'info', run_id, info });
+      }
       const inquiry = { run_id, call_id, deadline_ms: VERDICT_DEADLINE_MS, takes_advice: true };
       const reply = await service.gateway.ask(events, inquiry);
       return reply?.verdict ?? context.json({ run_id, id: call_id }, 202);

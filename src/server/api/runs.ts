@@ -67,8 +67,9 @@ export const runRoutes: Route[] = [
     query: z.strictObject({ user: z.string().describe("The runs' `user` attribute") }),
     async handle({ service, query }) {
       const ids = await runsWithAttribute(service.db, 'user', query.user);
-      if (ids.length > 0)
+      if (ids.length > 0) {
         await service.stream.publish(ids.map((run_id): Event => ({ kind: 'erase', run_id })));
+      }
       return { deleted: ids.length };
     },
   }),

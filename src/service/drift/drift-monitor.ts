@@ -130,8 +130,9 @@ export class DriftMonitor {
     const { db, webhooks, metrics, stream } = this.#parts;
     const deliveries = news.flatMap((alert) => webhooks.deliveriesFor(alert));
     await db.transaction().execute(async (tx) => {
-      if ((await dropEndedRuns(tx, ids)) < ids.length)
+      if ((await dropEndedRuns(tx, ids)) < ids.length) {
         throw new Fenced('another process examined these runs');
+      }
       for (const watch of watches.values()) await writeWatch(tx, watch);
       await writeAlerts(tx, alerts);
       await insertDeliveries(tx, deliveries);

@@ -109,8 +109,9 @@ export function challenge(
   const kept = measures.filter((measure) => measure.worse || isUnproven(measure));
   const subject = `A model learned from ${learned.learned_from.runs} runs`;
   const test = `on ${heldOut.length} runs held out from it and from the current one`;
-  if (kept.length === measures.length)
+  if (kept.length === measures.length) {
     return { measures, reason: `${subject} was worse or unproven in every part ${test}.` };
+  }
 
   const parts = kept.map(({ measure }) => PARTS[measure]);
   const keeping = `It keeps the current ${parts.map(({ name }) => name).join(' and ')}, for want of better.`;

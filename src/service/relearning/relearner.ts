@@ -105,8 +105,9 @@ export class Relearner {
   async #conclude(earlier: Order['earlier']): Promise<Conclusion | undefined> {
     const { db, models, config } = this.#parts;
     const choice = await models.choice();
-    if (choice?.pinned)
+    if (choice?.pinned) {
       return skipped(`Model ${choice.id} is pinned: unpin it to let relearning replace it.`);
+    }
     const model_id = choice?.id ?? (await models.current()).id;
     if (this.#stopped) return undefined;
     const attempt = await this.#thread.run({ model_id, earlier });

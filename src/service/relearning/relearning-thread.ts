@@ -11,8 +11,9 @@ const NICER = 10;
 const { location, config } = workerData as { location: StoreLocation; config: Config };
 
 // Only Linux gives each thread a priority of its own. Elsewhere this would slow the whole service.
-if (process.platform === 'linux')
+if (process.platform === 'linux') {
   setPriority(Math.min(constants.priority.PRIORITY_LOW, getPriority() + NICER));
+}
 
 answerJobs(async (order: Order): Promise<Attempt> => {
   const db = await openStore(location);

@@ -14,8 +14,9 @@ const LARGEST_SHARE = 0.05;
 /** An agent's newest finished runs, newest first: one line with outcomes, and one without. */
 async function linesOf(db: Database, agent: string, most: number): Promise<RunSummary[][]> {
   const found: RunSummary[] = [];
-  for (const outcome of ['pass', 'fail', 'none'] as const)
+  for (const outcome of ['pass', 'fail', 'none'] as const) {
     found.push(...(await findRuns(db, { agent: [agent], outcome }, most)));
+  }
   // Each outcome is cut at `most` apart, so both are cut again together to keep their true proportion.
   const finished = found.filter(isFinished);
   const lines = groupBy(finished, ({ outcome }) => outcome === undefined);
@@ -31,14 +32,16 @@ export async function sampleStore(db: Database, { max_steps }: Learning): Promis
   const most = Math.max(LEAST_RUNS_OF_AN_AGENT, Math.ceil(MOST_RUNS / agents.length));
   const turns: { summary: RunSummary; turn: number }[] = [];
   for (const agent of agents) {
-    for (const line of await linesOf(db, agent, most))
+    for (const line of await linesOf(db, agent, most)) {
       turns.push(...line.map((summary, turn) => ({ summary, turn })));
+    }
   }
   const chosen: RunSummary[] = [];
   let room = max_steps;
   for (const { summary } of turns.sort((a, b) => a.turn - b.turn)) {
-    if (summary.step_count > Math.min(room, LARGEST_SHARE * max_steps) || chosen.length === MOST_RUNS)
+    if (summary.step_count > Math.min(room, LARGEST_SHARE * max_steps) || chosen.length === MOST_RUNS) {
       continue;
+    }
     chosen.push(summary);
     room -= summary.step_count;
   }

@@ -13,8 +13,9 @@ async function storedProbe(db: Database, run_id: string): Promise<Run> {
   const [stored] = await readRuns(db, [run_id]);
   const steps = stored?.summary.step_count;
   if (!steps) throw new Refusal('not_found', `run ${run_id} has no stored step`);
-  if (steps > PROBE_STEPS)
+  if (steps > PROBE_STEPS) {
     throw new Refusal('too_large', `run ${run_id} has ${steps} steps, and a probe may have ${PROBE_STEPS}`);
+  }
   return (await withSteps(db, [stored.summary], false))[0]!;
 }
 

@@ -95,8 +95,9 @@ export class Router {
     const known = behaves_like !== UNKNOWN_AGENT;
     const likeness = [`It behaves like ${known ? behaves_like : 'no known agent'}.`];
     const hasRecord = (agent: string): boolean => this.#prospects.of(agent, run).success !== null;
-    if (hasRecord(run.agent) || !known || !hasRecord(behaves_like))
+    if (hasRecord(run.agent) || !known || !hasRecord(behaves_like)) {
       return { agent: run.agent, behaves_like, scores, likeness };
+    }
     return {
       agent: behaves_like,
       behaves_like,
@@ -115,8 +116,9 @@ export class Router {
   #basis(task: Task, graded: boolean): { basis: Routing['basis']; grounds: string[] } {
     if (!graded) return { basis: 'none', grounds: this.#model.file.routing ? [] : [KNOWS_NOTHING] };
     const outcomes = this.#prospects.outcomesOn(task);
-    if (outcomes > 0)
+    if (outcomes > 0) {
       return { basis: 'task', grounds: [`Earlier runs of this task with an outcome: ${outcomes}.`] };
+    }
     return {
       basis: 'agents',
       grounds: ["This task has no history, so the chances are the agents' usual ones."],

@@ -34,8 +34,9 @@ function innerScript(invocation: Invocation, program: string, wrapped: boolean):
 /** Whether what flows out of the program is text that the agent wrote, or a plain copy of a file. */
 function isAuthored({ words, upstream, input }: Invocation): boolean {
   const program = programOf(words[0] ?? ':');
-  if (upstream !== undefined && input === undefined && /^(?:cat|tee|base64)$/.test(program))
+  if (upstream !== undefined && input === undefined && /^(?:cat|tee|base64)$/.test(program)) {
     return isAuthored(upstream);
+  }
   return AUTHORS.has(program) || (input !== undefined && /^(?:tee|base64)$/.test(program));
 }
 
@@ -121,8 +122,9 @@ function masksExit(deeds: readonly Deed[], source: string): boolean {
 /** Reads a command line, or a program with its arguments, run in `folder`. `source` is its text. */
 export function readCommand(command: string | string[], source: string, folder?: string): ShellReading {
   const change = EDITOR_CHANGE.exec(source);
-  if (change !== null)
+  if (change !== null) {
     return { deeds: [{ atom: 'edit', command: change[1], editor: 'uses' }], invocations: [] };
+  }
   // A terminal agent sends no keys to see what a running program has printed since.
   if (source.trim() === '') return { deeds: [{ atom: 'wait', runs: true }], invocations: [] };
   const reading: ShellReading = { deeds: [], invocations: [], folder };

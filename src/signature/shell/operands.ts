@@ -29,8 +29,9 @@ export function firstOperand(words: readonly string[], from: number, valued = NO
 /** The arguments that are neither options nor their values. */
 export function operandsOf(words: readonly string[], valued = NO_OPTIONS): string[] {
   const operands: string[] = [];
-  for (let at = firstOperand(words, 1, valued); at < words.length; at = firstOperand(words, at + 1, valued))
+  for (let at = firstOperand(words, 1, valued); at < words.length; at = firstOperand(words, at + 1, valued)) {
     operands.push(words[at]!);
+  }
   return operands;
 }
 

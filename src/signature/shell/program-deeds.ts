@@ -48,8 +48,9 @@ function moduleDeeds(words: string[]): Deed[] {
 /** What an interpreter's options make of it, where it does not simply run a script. */
 function optionDeed(program: string, options: string[], rest: string[]): Deed | undefined {
   const syntaxCheck = SHELLS.has(program) ? /^-n$/ : SYNTAX_CHECKS.get(program);
-  if (syntaxCheck !== undefined && has(options, syntaxCheck))
+  if (syntaxCheck !== undefined && has(options, syntaxCheck)) {
     return { atom: 'lint', files: filesAmong(rest) };
+  }
   if (options.includes('--test') || has(rest, /^org\.junit\.|junit-platform/)) {
     return { atom: 'run_test', files: filesAmong(rest) };
   }
@@ -104,8 +105,9 @@ export function programDeeds(invocation: Invocation, program: string): Deed[] {
   const { words } = invocation;
   const deeds = OWN_NAMESAKE.test(words[0]!) ? undefined : knownDeeds(invocation, program);
   if (deeds === undefined) return [unknownDeed(invocation, program)];
-  if (words.length === 2 && ASKS_ABOUT.test(words[1]!))
+  if (words.length === 2 && ASKS_ABOUT.test(words[1]!)) {
     return [{ atom: 'other', command: program, runs: true }];
+  }
   for (const deed of deeds) deed.command ??= program;
   return deeds;
 }

@@ -36,8 +36,9 @@ export function commandOf({ by, fields }: Arguments): string | string[] | undefi
   const given = by.command ?? by.line ?? by.code ?? (isFields(by.action) ? by.action.command : undefined);
   const words = stringsOf(given);
   if (words.length === 0) return undefined;
-  if (!Array.isArray(given))
+  if (!Array.isArray(given)) {
     return Array.isArray(fields.args) ? [...words, ...stringsOf(fields.args)] : words[0];
+  }
   return /\s/.test(words[0]!) ? words.join('\n') : words;
 }
 

@@ -42,8 +42,9 @@ export function createRelay(
       if (cause instanceof Refusal && cause.retryable) throw cause;
       await bury({ ...delivery, offset, cause, value: record.value });
     }
-    if (rejected)
+    if (rejected) {
       await bury({ ...delivery, offset, cause: `${rejected.count} rejected: ${rejected.message}` });
+    }
   }
 
   async function read(delivery: Delivery): Promise<void> {

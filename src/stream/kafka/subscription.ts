@@ -200,8 +200,9 @@ export class Subscription {
     } catch {
       return;
     }
-    for (const [key, offset] of entries)
+    for (const [key, offset] of entries) {
       if (this.uncommitted.get(key) === offset) this.uncommitted.delete(key);
+    }
   }
 
   private async retire(consumer: Consumer): Promise<void> {
