@@ -40,13 +40,12 @@ export function NotMarked({ failure }: { failure: Failure | undefined }): VNode 
   );
 }
 
-/** Shown when the figures of a model, by default the current one, rest on the starter's runs. */
-export function StarterNotice({ model_id }: { model_id?: string }): VNode | null {
-  const { model, unchecked_models = [] } = status.value ?? {};
-  if (!model || !unchecked_models.includes(model_id ?? model.id)) return null;
+/** Shown when the figures of any of these runs rest on the starter model. */
+export function StarterNotice({ runs }: { runs: readonly { readonly model_id: string }[] }): VNode | null {
+  if (!runs.some(({ model_id }) => status.value?.unchecked_models.includes(model_id))) return null;
   return (
     <Notice>
-      Risk and trap figures come from the starter model, and are not yet checked on this installation's runs.{' '}
+      Risk and trap figures from the starter model are not yet checked on this installation's runs.{' '}
       <a href={linkTo('model')}>About the model</a>
     </Notice>
   );

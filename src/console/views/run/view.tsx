@@ -58,7 +58,7 @@ function RunBody({ run, follows }: { run: RunDetail; follows: boolean }): VNode 
   if (steps === 0) return <Empty title="No steps yet">They will appear here as they arrive.</Empty>;
   return (
     <>
-      <StarterNotice model_id={run.model_id} />
+      <StarterNotice runs={[run]} />
       <RunFigures run={run} />
       <Timeline run={run} index={current()} onSelect={select} />
       <div class="run-steps">

@@ -57,7 +57,7 @@ export function RunsView(): VNode {
   if (status.value?.agents.length === 0 && living + over === 0) return <ConnectView />;
   return (
     <Page title="Runs" controls={<Filters />}>
-      <StarterNotice />
+      <StarterNotice runs={[live, ended].flatMap(({ data }) => data?.runs ?? [])} />
       <Panel
         title="Live"
         about={
