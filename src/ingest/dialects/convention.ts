@@ -10,13 +10,14 @@ import { asAmount, asInteger, asName, decoded, firstOf } from './values.ts';
 
 /** The attributes that hold each fact in the GenAI conventions, best first. */
 const STANDARD_KEYS = {
-  run: ['gen_ai.conversation.id', 'session.id'],
-  agent: ['gen_ai.agent.name'],
+  run: ['gen_ai.conversation.id', 'trapline.run_id', 'trapline.run.id', 'session.id'],
+  agent: ['gen_ai.agent.name', 'trapline.agent'],
   turn: [] as string[],
   tool: ['gen_ai.tool.name'],
   call_id: ['gen_ai.tool.call.id'],
   args: ['gen_ai.tool.call.arguments'],
   result: ['gen_ai.tool.call.result'],
+  exit_code: ['process.exit.code', 'trapline.exit_code', 'trapline.step.exit_code'],
   request_id: ['gen_ai.response.id'],
   model: ['gen_ai.request.model', 'gen_ai.response.model'],
   tokens_in: ['gen_ai.usage.input_tokens', 'gen_ai.usage.prompt_tokens'],
@@ -74,7 +75,7 @@ function callOf(span: OtlpRecord, keys: Keys, result: ToolResult, lane: string |
     tool: asName(firstOf(attributes, keys.tool)) ?? span.name.replace(/^execute_tool\b ?/, ''),
     args: decoded(firstOf(attributes, keys.args)),
     output: result.output,
-    exit_code: asInteger(attributes.get('process.exit.code')) ?? result.exit_code,
+    exit_code: asInteger(firstOf(attributes, keys.exit_code)) ?? result.exit_code,
     failed: result.failed,
     actor: asName(attributes.get('gen_ai.agent.name')),
     lane,

@@ -1,12 +1,9 @@
 import type { SpanEvent } from '../otlp/record.ts';
 import type { RunFindings } from './findings.ts';
-import { asOutcome } from './run-info.ts';
+import { asOutcome, outcomeOfLabel } from './run-info.ts';
 import { asString } from './values.ts';
 
 export const EVALUATION = 'gen_ai.evaluation.result';
-
-const PASSED = new Set(['pass', 'passed', 'success', 'resolved', 'correct', 'true']);
-const FAILED = new Set(['fail', 'failed', 'failure', 'unresolved', 'incorrect', 'false']);
 
 /** Evaluators of how a reply reads. Their scores do not say whether the task was done. */
 const OF_STYLE = /toxic|halluc|relevan|bias|sentiment|fluen|coheren|grounded|faithful|concis|safety|latency/i;
@@ -14,10 +11,7 @@ const OF_STYLE = /toxic|halluc|relevan|bias|sentiment|fluen|coheren|grounded|fai
 function outcomeOf({ attributes }: SpanEvent): number | undefined {
   if (OF_STYLE.test(asString(attributes.get('gen_ai.evaluation.name')) ?? '')) return undefined;
   const score = asOutcome(attributes.get('gen_ai.evaluation.score.value'));
-  if (score !== undefined) return score;
-  const label = asString(attributes.get('gen_ai.evaluation.score.label'))?.toLowerCase() ?? '';
-  if (PASSED.has(label)) return 1;
-  return FAILED.has(label) ? 0 : undefined;
+  return score ?? outcomeOfLabel(attributes.get('gen_ai.evaluation.score.label'));
 }
 
 /** Takes an evaluation result, from a log record or a span event, as the run's outcome. */

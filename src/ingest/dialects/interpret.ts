@@ -15,7 +15,7 @@ import { openInference } from './openinference.ts';
 import { openLlmetry } from './openllmetry.ts';
 import { pydanticAi } from './pydantic-ai.ts';
 import { Remarks } from './remarks.ts';
-import { declaredInfo, impliedAttributes, RUN_KEYS } from './run-info.ts';
+import { declaredInfo, impliedAttributes, RUN_KEYS, statedOutcome } from './run-info.ts';
 import { Traces } from './traces.ts';
 import { trapline } from './trapline.ts';
 import { asFlag, asName } from './values.ts';
@@ -46,7 +46,9 @@ function recognise(record: OtlpRecord): Known | undefined {
 }
 
 function describe(run: RunFindings, fields: Fields, time: number | undefined): void {
-  run.claim(declaredInfo(fields), time);
+  const info = declaredInfo(fields);
+  run.claim(info, time);
+  if (info.outcome === undefined && statedOutcome(fields) !== undefined) run.remark('not_an_outcome');
   const attributes = impliedAttributes(fields);
   if (attributes) run.presume({ attributes }, time);
 }

@@ -13,7 +13,7 @@ const MEANINGS = {
   no_output: 'Tool calls came without output, so failures may be missed and errors cannot be compared.',
   no_run: 'Records named neither a run nor a trace, and were dropped. Set gen_ai.conversation.id.',
   not_an_outcome:
-    'Evaluation results were not taken as outcomes. An outcome says whether the task was done, ' +
+    'Evaluation results or values of trapline.outcome were not taken. An outcome says whether the task was done, ' +
     'by a score from 0 to 1 or the label pass or fail.',
   long_value: `Names or attributes of a run were over ${LIMITS.name_length} characters, and were left out.`,
   rejected: 'Records were refused.',

@@ -1,7 +1,7 @@
 import { pseudonymOf } from '../../domain/pseudonym.ts';
 import type { Attributes, RunInfo } from '../../domain/run.ts';
 import type { Fields } from '../otlp/record.ts';
-import { asAmount, asName, asString } from './values.ts';
+import { asAmount, asName, asObject, asString, decoded, firstOf } from './values.ts';
 
 /** The run file's fields that the GenAI conventions have no name for. */
 export const RUN_KEYS = {
@@ -19,6 +19,24 @@ export const RUN_KEYS = {
 
 export const ATTRIBUTE_PREFIX = 'trapline.attribute.';
 
+/** Each field's attributes: the one that Trapline writes, then its run-file name under each prefix. */
+export function spellingsOf<Field extends string>(
+  written: Record<Field, string>,
+  ...prefixes: string[]
+): Record<Field, string[]> {
+  const pairs = Object.entries(written).map(([field, key]) => [
+    field,
+    [...new Set([key, ...prefixes.map((prefix) => prefix + field)])],
+  ]);
+  return Object.fromEntries(pairs);
+}
+
+const SPELLINGS = spellingsOf(RUN_KEYS, 'trapline.', 'trapline.run.');
+const NAMED_ATTRIBUTE = /^trapline\.(?:attributes?\.(.+)|(repository|branch|commit|team|user|version))$/s;
+
+const PASSED = new Set(['pass', 'passed', 'success', 'resolved', 'correct', 'true']);
+const FAILED = new Set(['fail', 'failed', 'failure', 'unresolved', 'incorrect', 'false']);
+
 /** Where OpenTelemetry's conventions and the agents put a run's attributes, best first. */
 const WELL_KNOWN = Object.entries({
   repository: ['vcs.repository.url.full', 'vcs.repository.name', 'repository'],
@@ -35,14 +53,17 @@ export function declaredAttribute(name: string, value: string): string {
   return name === 'user' && value.includes('@') ? pseudonymOf(value) : value;
 }
 
-/** The attributes given as `trapline.attribute.NAME`. */
+/** The attributes given together as `trapline.attributes`, or one by one. */
 function declaredAttributes(fields: Fields): Attributes | undefined {
-  const pairs: [string, string][] = [];
+  const given = Object.entries(asObject(decoded(fields.get('trapline.attributes'))) ?? {});
   for (const key of fields.keys()) {
-    const value = key.startsWith(ATTRIBUTE_PREFIX) && asName(fields.get(key));
-    if (!value) continue;
-    const name = key.slice(ATTRIBUTE_PREFIX.length);
-    pairs.push([name, declaredAttribute(name, value)]);
+    const match = NAMED_ATTRIBUTE.exec(key);
+    if (match) given.push([match[1] ?? match[2]!, fields.get(key)]);
+  }
+  const pairs: [string, string][] = [];
+  for (const [name, stated] of given) {
+    const value = typeof stated === 'boolean' ? String(stated) : asName(stated);
+    if (value) pairs.push([name, declaredAttribute(name, value)]);
   }
   return pairs.length > 0 ? Object.fromEntries(pairs) : undefined;
 }
@@ -67,18 +88,29 @@ export function asOutcome(value: unknown): number | undefined {
   return outcome !== undefined && outcome <= 1 ? outcome : undefined;
 }
 
+export function outcomeOfLabel(value: unknown): number | undefined {
+  const label = asString(value)?.toLowerCase() ?? '';
+  if (PASSED.has(label)) return 1;
+  return FAILED.has(label) ? 0 : undefined;
+}
+
+export function statedOutcome(fields: Fields): unknown {
+  return firstOf(fields, SPELLINGS.outcome);
+}
+
 /** What a record's or a resource's `trapline.*` attributes declare, in any dialect. */
 export function declaredInfo(fields: Fields): RunInfo {
+  const outcome = statedOutcome(fields);
   return {
-    task_id: asName(fields.get(RUN_KEYS.task_id)),
-    task_text: asString(fields.get(RUN_KEYS.task_text)),
-    benchmark: asName(fields.get(RUN_KEYS.benchmark)),
-    scaffold: asName(fields.get(RUN_KEYS.scaffold)),
-    model: asName(fields.get(RUN_KEYS.model)),
-    outcome: asOutcome(fields.get(RUN_KEYS.outcome)),
-    tokens_in: asAmount(fields.get(RUN_KEYS.tokens_in)),
-    tokens_out: asAmount(fields.get(RUN_KEYS.tokens_out)),
-    cost_usd: asAmount(fields.get(RUN_KEYS.cost_usd)),
+    task_id: asName(firstOf(fields, SPELLINGS.task_id)),
+    task_text: asString(firstOf(fields, SPELLINGS.task_text)),
+    benchmark: asName(firstOf(fields, SPELLINGS.benchmark)),
+    scaffold: asName(firstOf(fields, SPELLINGS.scaffold)),
+    model: asName(firstOf(fields, SPELLINGS.model)),
+    outcome: asOutcome(outcome) ?? outcomeOfLabel(outcome),
+    tokens_in: asAmount(firstOf(fields, SPELLINGS.tokens_in)),
+    tokens_out: asAmount(firstOf(fields, SPELLINGS.tokens_out)),
+    cost_usd: asAmount(firstOf(fields, SPELLINGS.cost_usd)),
     attributes: declaredAttributes(fields),
   };
 }

@@ -2,7 +2,8 @@ import { checked } from '../../domain/checked.ts';
 import type { RawCall } from '../../domain/event.ts';
 import { factsSchema } from '../../domain/facts.ts';
 import type { Fields } from '../otlp/record.ts';
-import { asAmount, asFlag, asName, asNumber, asString, decoded } from './values.ts';
+import { spellingsOf } from './run-info.ts';
+import { asAmount, asFlag, asName, asNumber, asString, decoded, firstOf } from './values.ts';
 
 /** A run-file step's fields that the GenAI conventions have no name for. */
 export const STEP_KEYS = {
@@ -18,14 +19,16 @@ export const STEP_KEYS = {
   facts: 'trapline.step.facts',
 } as const;
 
-/** Adds what a tool span's `trapline.step.*` attributes declare. */
+const SPELLINGS = spellingsOf(STEP_KEYS, 'trapline.');
+
+/** Adds what a tool span's `trapline.*` attributes declare. Tokens and cost without `step.` are the run's. */
 export function addStepFields(call: Omit<RawCall, 'kind'>, fields: Fields): void {
-  call.seq = asNumber(fields.get(STEP_KEYS.seq));
-  call.failed = asFlag(fields.get(STEP_KEYS.failed)) ?? call.failed;
-  call.output_tail = asString(fields.get(STEP_KEYS.output_tail));
-  call.thought = asString(fields.get(STEP_KEYS.thought));
-  call.lane = asName(fields.get(STEP_KEYS.lane)) ?? call.lane;
-  call.turn = asName(fields.get(STEP_KEYS.turn)) ?? call.turn;
+  call.seq = asNumber(firstOf(fields, SPELLINGS.seq));
+  call.failed = asFlag(firstOf(fields, SPELLINGS.failed)) ?? call.failed;
+  call.output_tail = asString(firstOf(fields, SPELLINGS.output_tail));
+  call.thought = asString(firstOf(fields, SPELLINGS.thought));
+  call.lane = asName(firstOf(fields, SPELLINGS.lane)) ?? call.lane;
+  call.turn = asName(firstOf(fields, SPELLINGS.turn)) ?? call.turn;
   call.tokens_in = asAmount(fields.get(STEP_KEYS.tokens_in));
   call.tokens_out = asAmount(fields.get(STEP_KEYS.tokens_out));
   call.cost_usd = asAmount(fields.get(STEP_KEYS.cost_usd));

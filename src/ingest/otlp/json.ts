@@ -114,6 +114,7 @@ const LAYOUTS = [
 export function decodeJson(document: unknown): OtlpRecord[] {
   const request = asObject(document);
   if (!request) throw malformed('expected an object with resourceSpans or resourceLogs');
+  if (request.resource_spans || request.resource_logs) throw malformed('keys must be in lowerCamelCase');
   const records: OtlpRecord[] = [];
   for (const layout of LAYOUTS) {
     for (const resource of layout.resources.flatMap((key) => objectsAt(request, key))) {

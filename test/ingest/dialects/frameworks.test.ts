@@ -25,6 +25,30 @@ describe('the GenAI conventions', () => {
     expect(links([tool, span('main', {})])).toEqual([{ kind: 'link', trace_id: TRACE, owner: TRACE }]);
   });
 
+  test("a run file's fields are read under their own names", () => {
+    const run = { run_id: 'r9', agent: 'fixer', task_id: 'cart', task_text: 'Fix it' };
+    const step = { exit_code: 2, failed: true, lane: 'scout', turn: 't1' };
+    const text = { thought: 'Hm', output_tail: 'end' };
+    const loose = { outcome: 'pass', 'attributes.hard': true, attributes: '{"team":"web"}', branch: 'main' };
+    const pairs = Object.entries({ ...run, ...step, ...text, ...loose }).map(([key, value]) => [
+      `trapline.${key}`,
+      value,
+    ]);
+    expect(runsOf(read([toolSpan('bash', Object.fromEntries(pairs))]))).toMatchObject([
+      {
+        ...run,
+        outcome: 1,
+        attributes: { hard: 'true', team: 'web', branch: 'main' },
+        steps: [{ ...step, text }],
+      },
+    ]);
+  });
+
+  test('an outcome that is none is remarked on', () => {
+    const reading = read([toolSpan('bash', { ...RUN, 'trapline.outcome': 7 })]);
+    expect(remarkCounts(reading)).toMatchObject({ calls: 1, not_an_outcome: 1 });
+  });
+
   test('ordinary telemetry makes no events, and is counted', () => {
     const reading = read([span('GET /cart', { 'session.id': 's' }), log('login', { 'session.id': 's' })]);
     expect([reading.events, remarkCounts(reading)]).toEqual([[], { unrecognised: 2 }]);

@@ -106,6 +106,11 @@ describe('JSON', () => {
     (text) => expect(() => readBytes('json', Buffer.from(text))).toThrow(refusal('invalid', /JSON/)),
   );
 
+  test("protobuf's own field names are refused, and not dropped in silence", () => {
+    const body = Buffer.from('{"resource_spans":[]}');
+    expect(() => readBytes('json', body)).toThrow(refusal('invalid', /lowerCamelCase/));
+  });
+
   test('a body of tiny objects is refused before it is parsed', () => {
     const body = Buffer.alloc(LIMITS.values + 1, '[');
     expect(() => readBytes('json', body)).toThrow(refusal('too_large', /values/));
