@@ -1,4 +1,6 @@
 import type { CallReport, Entry } from '../domain/event.ts';
+import { addToGroup } from '../stats/group.ts';
+import { callsUnderOneId } from './reused-ids.ts';
 
 /** The reports of one call. */
 export interface Call {
@@ -30,14 +32,18 @@ export function contentOf(entry: Entry): string {
 
 /** Groups reports by call id, else by shared span, else by tool and occurrence. */
 export function joinReports(reports: readonly CallReport[]): Call[] {
-  const named = new Map<string, Call>();
+  const named = new Map<string, CallReport[]>();
   const nameless: CallReport[] = [];
   for (const report of reports) {
     if (report.id === undefined) nameless.push(report);
-    else if (named.has(report.id)) named.get(report.id)!.reports.push(report);
-    else named.set(report.id, { id: report.id, reports: [report] });
+    else addToGroup(named, report.id, report);
   }
-  const calls = [...named.values()];
+  const calls: Call[] = [];
+  for (const [id, shared] of named) {
+    callsUnderOneId(shared).forEach((own, earlier) => {
+      calls.push({ id: earlier === 0 ? id : `${id}#${earlier + 1}`, reports: own });
+    });
+  }
   if (nameless.length > 0) joinNameless(calls, withoutResends(nameless));
   return calls.filter((call) => call.reports.some((report) => !report.supplement));
 }
@@ -109,9 +115,7 @@ function indexBy(calls: readonly Call[], clue: Clue): Map<string, Call[]> {
   const index = new Map<string, Call[]>();
   for (const call of calls) {
     for (const key of new Set(call.reports.map(clue))) {
-      if (!key) continue;
-      if (index.has(key)) index.get(key)!.push(call);
-      else index.set(key, [call]);
+      if (key) addToGroup(index, key, call);
     }
   }
   return index;

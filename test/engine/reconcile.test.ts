@@ -31,6 +31,31 @@ describe('one call is one step', () => {
     }
   });
 
+  test('an id that the provider hands out on every turn names a call each time', () => {
+    const spans = ['x', 'y', 'y'].map((digest, turn) =>
+      report({ id: 'call_0', time: 2000 * turn, call: asking(digest) }),
+    );
+    const log = report({ source: 'log', id: 'call_0', time: 1990, exit_code: 2 });
+    const reports = [...spans, ...spans, log];
+    for (const entries of [reports, reports.toReversed()]) {
+      expect(stepsOf(...entries).map((step) => [step.id, step.call.digest, step.exit_code])).toEqual([
+        ['call_0', 'x', undefined],
+        ['call_0#2', 'y', 2],
+        ['call_0#3', 'y', undefined],
+      ]);
+    }
+  });
+
+  test.each([
+    ['sent again later', { time: 5000, call: asking('x') }],
+    ['nested, and spells the arguments its own way', { time: 3, call: asking('y') }],
+    ['cut', { time: 5000, call: asking('y'), args_cut: true }],
+    ['without arguments', { time: 5000 }],
+  ])('a second span with the id is the same call if it is %s', (_, second) => {
+    const first = report({ id: 'a', time: 0, call: asking('x') });
+    expect(stepsOf(first, report({ id: 'a', ...second }))).toHaveLength(1);
+  });
+
   test('calls that share a parent span are told apart by their arguments', () => {
     const steps = stepsOf(
       report({ id: 'a', link: 'p', time: 1, call: asking('x') }),
