@@ -2,6 +2,8 @@
 export const LIMITS = {
   /** A request body after decompression. */
   body_bytes: 64 * 1024 * 1024,
+  /** All the bodies that one process is reading at once. */
+  reading_bytes: 256 * 1024 * 1024,
   /** Levels of nesting in a request or a call's arguments. */
   nesting: 100,
   /** Spans or log records in one request. */

@@ -1,5 +1,12 @@
 import { promisify } from 'node:util';
-import { type handleUnaryCall, type MethodDefinition, Server, ServerCredentials } from '@grpc/grpc-js';
+import {
+  type handleUnaryCall,
+  type MethodDefinition,
+  Server,
+  ServerCredentials,
+  ServerInterceptingCall,
+  type ServerInterceptor,
+} from '@grpc/grpc-js';
 import type { Logger } from 'pino';
 import { LIMITS } from '../domain/limits.ts';
 import { messageOf, Refusal } from '../domain/refusal.ts';
@@ -45,14 +52,35 @@ function exportMethod(signal: OtlpSignal): MethodDefinition<Buffer, Buffer> {
   };
 }
 
-function exportHandler(signal: OtlpSignal, options: GrpcOptions): handleUnaryCall<Buffer, Buffer> {
+function statusOf(error: unknown, log: Logger): { code: number; details: string } {
+  const refusal = refusalOf(error, log);
+  return { code: STATUSES[refusal.kind].grpc, details: refusal.message };
+}
+
+/** Checks the token as soon as the headers are in, so that a stranger's message is never read. */
+function tokenCheck({ authorize, log }: GrpcOptions): ServerInterceptor {
+  return (_method, call) =>
+    new ServerInterceptingCall(call, {
+      start: (listen) =>
+        listen({
+          onReceiveMetadata(metadata, admit) {
+            try {
+              authorize(metadata.get('authorization')[0]?.toString());
+              admit(metadata);
+            } catch (error) {
+              call.sendStatus(statusOf(error, log));
+            }
+          },
+        }),
+    });
+}
+
+function exportHandler(signal: OtlpSignal, { gateway, log }: GrpcOptions): handleUnaryCall<Buffer, Buffer> {
   return async (call, respond) => {
     try {
-      options.authorize(call.metadata.get('authorization')[0]?.toString());
-      respond(null, await answerExport(options.gateway, signal, 'protobuf', call.request));
+      respond(null, await answerExport(gateway, signal, 'protobuf', call.request));
     } catch (error) {
-      const refusal = refusalOf(error, options.log);
-      respond({ code: STATUSES[refusal.kind].grpc, details: refusal.message });
+      respond(statusOf(error, log));
     }
   };
 }
@@ -65,7 +93,10 @@ async function drain(server: Server): Promise<void> {
 
 /** Serves OTLP over gRPC, plain or gzipped. */
 export async function serveGrpc(options: GrpcOptions): Promise<GrpcServer> {
-  const server = new Server({ 'grpc.max_receive_message_length': LIMITS.body_bytes });
+  const server = new Server({
+    'grpc.max_receive_message_length': LIMITS.body_bytes,
+    interceptors: [tokenCheck(options)],
+  });
   for (const signal of OTLP_SIGNALS) {
     server.addService({ Export: exportMethod(signal) }, { Export: exportHandler(signal, options) });
   }

@@ -1,4 +1,4 @@
-import { type IncomingMessage, STATUS_CODES } from 'node:http';
+import { IncomingMessage, STATUS_CODES } from 'node:http';
 import type { Duplex } from 'node:stream';
 import { WebSocketServer } from 'ws';
 import { checked } from '../domain/checked.ts';
@@ -13,6 +13,21 @@ import { refusalOf, STATUSES } from './statuses.ts';
 function authorizationOf({ headers }: IncomingMessage): string | undefined {
   const offered = /(?:^|[ ,])bearer\.([\w-]+)/.exec(headers['sec-websocket-protocol'] ?? '')?.[1];
   return offered ? `Bearer ${Buffer.from(offered, 'base64url')}` : headers.authorization;
+}
+
+/**
+ * A request that counts as an upgrade only if it asks for a WebSocket. Java's client and `curl --http2`
+ * offer HTTP/2 with every request, and Node would take those away from the routes too.
+ */
+export class FeedOrPlainRequest extends IncomingMessage {
+  get upgrade(): boolean {
+    return (
+      this.headers.upgrade?.toLowerCase() === 'websocket' && /upgrade/i.test(this.headers.connection ?? '')
+    );
+  }
+
+  /** Node's own finding is not kept. */
+  set upgrade(_offered: boolean) {}
 }
 
 export type UpgradeListener = (request: IncomingMessage, socket: Duplex, head: Buffer) => void;
@@ -33,6 +48,8 @@ export function liveSocket(service: Service, access: Access): UpgradeListener {
     } catch (error) {
       const refusal = refusalOf(error, service.log);
       const status = STATUSES[refusal.kind].http;
+      // Node no longer tends this socket: an error on it would end the process, and nothing would close it.
+      socket.on('error', () => {}).on('finish', () => socket.destroy());
       socket.end(`HTTP/1.1 ${status} ${STATUS_CODES[status]}\r\nConnection: close\r\n\r\n${refusal.message}`);
     }
   };

@@ -9,7 +9,7 @@ import { openService, type Role, type Service } from '../service/service.ts';
 import { starting } from '../service/teardown.ts';
 import { createAccess, type Tokens } from './access.ts';
 import { createApp } from './app.ts';
-import { liveSocket } from './live-socket.ts';
+import { FeedOrPlainRequest, liveSocket } from './live-socket.ts';
 
 export interface TraplineOptions {
   /** By default 127.0.0.1. Any other than loopback needs a token. */
@@ -78,7 +78,7 @@ export async function startTrapline(options: TraplineOptions = {}): Promise<Trap
 
   return starting(async (teardown) => {
     // The port comes first, since links in webhooks need it. Requests that come early wait.
-    const server = createServer({ keepAliveTimeout: KEEP_ALIVE_MS });
+    const server = createServer({ keepAliveTimeout: KEEP_ALIVE_MS, IncomingMessage: FeedOrPlainRequest });
     const url = await listen(server, host, port);
     teardown.add(() => server.close().closeAllConnections());
     const location = database === undefined ? { data } : { database };
