@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { keptAttribute } from './pseudonym.ts';
 import { ENDINGS, PASS_MARK, type Run } from './run.ts';
 
 /** One value or several: a flag or a query parameter may be repeated. */
@@ -40,7 +41,7 @@ export function wantedAttributes(filter: RunFilter): Map<string, string[]> {
   for (const pair of filter.attribute ?? []) {
     const at = pair.indexOf('=');
     const name = pair.slice(0, at);
-    wanted.set(name, [...(wanted.get(name) ?? []), pair.slice(at + 1)]);
+    wanted.set(name, [...(wanted.get(name) ?? []), keptAttribute(name, pair.slice(at + 1))]);
   }
   return wanted;
 }

@@ -10,3 +10,8 @@ export function pseudonymOf(identity: string): string {
   }
   return latest.pseudonym;
 }
+
+/** An attribute's value as it is kept. A user keeps their name, unless it is an e-mail address. */
+export function keptAttribute(name: string, value: string): string {
+  return name === 'user' && value.includes('@') ? pseudonymOf(value) : value;
+}

@@ -2,6 +2,7 @@ import type { Config } from '../config/config.ts';
 import type { Address, CallReport, Event, RawCall, RawEvent } from '../domain/event.ts';
 import type { Facts } from '../domain/facts.ts';
 import { LIMITS } from '../domain/limits.ts';
+import { keptAttribute } from '../domain/pseudonym.ts';
 import { Refusal } from '../domain/refusal.ts';
 import type { Attributes, RunInfo } from '../domain/run.ts';
 import type { StepText } from '../domain/step.ts';
@@ -80,7 +81,7 @@ export function createPreparer(config: Config): (raw: readonly RawEvent[]) => Ev
       entries.map(([given, value]) => {
         const name = cleanName(given, "an attribute's name");
         refuseIfLong(value, `the attribute ${name}`);
-        return [name, isSecretName(name) ? REDACTED : clean(value)];
+        return [name, isSecretName(name) ? REDACTED : clean(keptAttribute(name, value))];
       }),
     );
   }

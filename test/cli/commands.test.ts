@@ -106,3 +106,13 @@ test("agents' text stays text in terminals and in CSV", () => {
     ["'=cmd()", ''],
   ]);
 });
+
+test('a person has one pseudonym however their runs arrive, and is found by their address', async () => {
+  const attributes = { user: 'Kim@example.com' };
+  const service = await startService();
+  await service.step('posted', { ...read('a.py'), attributes });
+  await trapline(['replay', runFile([{ ...RUNS[0], attributes }]), '--to', service.url]);
+  const { runs } = await service.get('/api/runs?attribute=user=kim@example.com');
+  expect(runs.map((run) => run.attributes.user)).toEqual(['5d9a0087d4ccdb9b', '5d9a0087d4ccdb9b']);
+  expect(await service.call('DELETE', '/api/runs?user=kim@example.com')).toEqual({ deleted: 2 });
+});

@@ -11,7 +11,6 @@ import { addressOfRun, checkName, RunFindings } from './findings.ts';
 import { geminiCliHooks } from './gemini-cli.ts';
 import { openCodeHooks } from './opencode.ts';
 import { Remarks } from './remarks.ts';
-import { declaredAttribute } from './run-info.ts';
 import { NOTE_MARK } from './tool-result.ts';
 import { asName, asObject, nestsTooDeep } from './values.ts';
 
@@ -35,7 +34,7 @@ export interface HookReading extends Reading {
 function infoOf(context: HookContext): RunInfo {
   const pairs = ATTRIBUTES.flatMap((name) => {
     const value = context[name];
-    return value ? [[name, declaredAttribute(name, value)]] : [];
+    return value ? [[name, value]] : [];
   });
   return {
     agent: asName(context.agent),

@@ -48,11 +48,6 @@ const WELL_KNOWN = Object.entries({
 }).flatMap(([name, keys]) => keys.map((key, rank) => [key, { name, rank }] as const));
 const PLACES = new Map(WELL_KNOWN);
 
-/** A user who is named outright keeps that name, unless it is an e-mail address. */
-export function declaredAttribute(name: string, value: string): string {
-  return name === 'user' && value.includes('@') ? pseudonymOf(value) : value;
-}
-
 /** The attributes given together as `trapline.attributes`, or one by one. */
 function declaredAttributes(fields: Fields): Attributes | undefined {
   const given = Object.entries(asObject(decoded(fields.get('trapline.attributes'))) ?? {});
@@ -63,7 +58,7 @@ function declaredAttributes(fields: Fields): Attributes | undefined {
   const pairs: [string, string][] = [];
   for (const [name, stated] of given) {
     const value = typeof stated === 'boolean' ? String(stated) : asName(stated);
-    if (value) pairs.push([name, declaredAttribute(name, value)]);
+    if (value) pairs.push([name, value]);
   }
   return pairs.length > 0 ? Object.fromEntries(pairs) : undefined;
 }

@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import type { Event } from '../../domain/event.ts';
 import { runFilterSchema } from '../../domain/filter.ts';
+import { keptAttribute } from '../../domain/pseudonym.ts';
 import { stepRecordSchema } from '../../domain/run-file.ts';
 import { RUN_ORDERS, readSummary, runsWithAttribute } from '../../store/runs.ts';
 import { alertReply, pageShape, runReply, verdictReply } from './replies.ts';
@@ -66,7 +67,7 @@ export const runRoutes: Route[] = [
     rights: ['admin'],
     query: z.strictObject({ user: z.string().describe("The runs' `user` attribute") }),
     async handle({ service, query }) {
-      const ids = await runsWithAttribute(service.db, 'user', query.user);
+      const ids = await runsWithAttribute(service.db, 'user', keptAttribute('user', query.user));
       if (ids.length > 0) {
         await service.stream.publish(ids.map((run_id): Event => ({ kind: 'erase', run_id })));
       }
