@@ -1,5 +1,11 @@
-import type { z } from 'zod';
-import { loadReport, type ReportName, type ReportOptions, type ReportResult } from './analysis/catalogue.ts';
+import { z } from 'zod';
+import {
+  loadReport,
+  REPORT_NAMES,
+  type ReportName,
+  type ReportOptions,
+  type ReportResult,
+} from './analysis/catalogue.ts';
 import { fitsFilter } from './analysis/fits-filter.ts';
 import { type ConfigInput, parseConfig } from './config/config.ts';
 import { checked } from './domain/checked.ts';
@@ -62,10 +68,10 @@ export function learnModel(runs: readonly Run[], { config }: Setting = {}): Lear
 export async function analyse<Name extends ReportName>(
   name: Name,
   runs: readonly Run[],
-  options: ReportOptions<Name> & z.input<typeof runFilterSchema>,
+  options = {} as ReportOptions<Name> & z.input<typeof runFilterSchema>,
   setting: Setting = {},
 ): Promise<ReportResult<Name>> {
-  const report = await loadReport(name);
+  const report = await loadReport(checked(z.enum(REPORT_NAMES), name, 'the report'));
   const filter = checked(runFilterSchema, options, name);
   const chosen = runs.filter((run) => fitsFilter(run, filter)).map(signRun);
   const own = Object.entries(options).filter(

@@ -29,6 +29,9 @@ async function reasonOf(response: Response): Promise<string> {
 
 /** Calls a service with the token in the environment, and comes back when it says that it is busy. */
 export async function callService(base: string, path: string, request: Request = {}): Promise<Response> {
+  if (!/^https?:\/\//i.test(base)) {
+    throw new Refusal('invalid', `${base} is no service's address: write one such as ${DEFAULT_URL}`);
+  }
   const { body, method = body === undefined ? 'GET' : 'POST', type = 'application/json' } = request;
   const token = tokenFor(method);
   const headers = { 'Content-Type': type, ...(token && { Authorization: `Bearer ${token}` }) };

@@ -61,10 +61,13 @@ const attributes = z
   })
   .transform((pairs) => Object.fromEntries(pairs));
 
+// Bounded, so that no sum of them overflows.
+const amount = numeric(z.number().min(0).max(Number.MAX_SAFE_INTEGER));
+
 const usageShape = {
-  tokens_in: numeric(z.number().min(0)),
-  tokens_out: numeric(z.number().min(0)),
-  cost_usd: numeric(z.number().min(0)),
+  tokens_in: amount,
+  tokens_out: amount,
+  cost_usd: amount,
 };
 
 export const stepRecordSchema = z.object({

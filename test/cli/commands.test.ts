@@ -116,3 +116,14 @@ test('a person has one pseudonym however their runs arrive, and is found by thei
   expect(runs.map((run) => run.attributes.user)).toEqual(['5d9a0087d4ccdb9b', '5d9a0087d4ccdb9b']);
   expect(await service.call('DELETE', '/api/runs?user=kim@example.com')).toEqual({ deleted: 2 });
 });
+
+test('the library needs no options for a report, and refuses an unknown report or an endless cost', async () => {
+  expect(await analyse('friction', [runOf(RUNS[0])])).toMatchObject({ runs: 1 });
+  await expect(analyse('frction', [])).rejects.toThrow(/the report: .*"friction"/);
+  expect(() => runOf({ ...RUNS[0], cost_usd: 1e308 })).toThrow(/cost_usd/);
+});
+
+test('an address without its scheme is refused with an example', async () => {
+  const { code, stderr } = await trapline(['replay', runFile(), '--to', 'localhost:4318']);
+  expect([code, stderr]).toEqual([1, expect.stringContaining('such as http://')]);
+});
