@@ -1,6 +1,6 @@
 import type { IncomingMessage } from 'node:http';
 
-export const DEFAULT_URL = 'http://127.0.0.1:4318';
+const DEFAULT_URL = 'http://127.0.0.1:4318';
 
 export interface ServiceAddress {
   /** By default `TRAPLINE_URL`, else `http://127.0.0.1:4318`. */

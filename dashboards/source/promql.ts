@@ -1,5 +1,5 @@
 /** Runs are chosen by these variables. A label that is not configured matches "All". */
-export const COHORT = 'agent=~"$agent", repository=~"$repository", team=~"$team"';
+const COHORT = 'agent=~"$agent", repository=~"$repository", team=~"$team"';
 export const INSTANCE = 'instance=~"$instance"';
 
 /** The dashboard's time range, for figures that sum it up. */

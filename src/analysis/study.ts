@@ -65,7 +65,7 @@ export function tooFewOutcomes(labelled: readonly { readonly outcome: number }[]
 }
 
 /** A procedure in the pattern language, such as `read_file{3} edit`. */
-export function nameOfProcedure(atoms: readonly Atom[]): string {
+function nameOfProcedure(atoms: readonly Atom[]): string {
   const starts = [...atoms.keys()].filter((at) => atoms[at] !== atoms[at - 1]);
   const words = starts.map((at, i) => {
     const repeats = (starts[i + 1] ?? atoms.length) - at;

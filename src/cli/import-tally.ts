@@ -1,4 +1,5 @@
 import { keyOf, type RawEvent } from '../domain/event.ts';
+import { sum } from '../stats/mean.ts';
 
 /** Counts runs and their steps as the store will, although a call may be reported more than once. */
 export class ImportTally {
@@ -21,7 +22,7 @@ export class ImportTally {
       Math.max(0, ...[...sources.values()].map((calls) => calls.size)),
     );
     const runs = lengths.filter((length) => length > 0).length;
-    const steps = lengths.reduce((sum, length) => sum + length, 0);
+    const steps = sum(lengths);
     return { runs, steps, without_steps: lengths.length - runs };
   }
 }

@@ -13,7 +13,7 @@ export function tell(message: string): void {
   console.error(printable(message));
 }
 
-function textOf(cell: Cell): string {
+function cellText(cell: Cell): string {
   if (cell === null) return '-';
   if (typeof cell === 'boolean') return cell ? 'yes' : 'no';
   if (typeof cell === 'string') return printable(cell);
@@ -21,7 +21,7 @@ function textOf(cell: Cell): string {
 }
 
 function tableLines(columns: readonly string[], rows: readonly (readonly Cell[])[]): string[] {
-  const texts = [columns, ...rows].map((row) => row.map(textOf));
+  const texts = [columns, ...rows].map((row) => row.map(cellText));
   const widths = columns.map((_, i) =>
     texts.reduce((widest, row) => Math.max(widest, row[i]?.length ?? 0), 0),
   );

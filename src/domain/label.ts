@@ -6,7 +6,7 @@ const name = z.string().min(1).max(LIMITS.name_length);
 /** The attributes by which a label can find its runs. */
 export const LABEL_ATTRIBUTES = ['commit', 'branch'] as const;
 
-export const outcomeSchema = z
+const outcomeSchema = z
   .union([z.number(), z.boolean().transform(Number)], 'expected a number from 0 to 1')
   .pipe(z.number().min(0).max(1));
 

@@ -48,7 +48,7 @@ const time = z.union([z.string(), z.number()]).transform((value, context) => {
 });
 
 /** From 0 to 1. `true` and `false` stand for the two ends. */
-export const outcomeSchema = z.preprocess(
+const outcomeSchema = z.preprocess(
   (value) => (typeof value === 'boolean' ? Number(value) : value),
   numeric(z.number().min(0).max(1)),
 );

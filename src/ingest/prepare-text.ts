@@ -1,10 +1,11 @@
 import type { Config } from '../config/config.ts';
 import type { CallFacts, Facts } from '../domain/facts.ts';
+import { isJsonObject } from '../domain/json-object.ts';
 import { LIMITS } from '../domain/limits.ts';
 import { Refusal } from '../domain/refusal.ts';
 import type { StepText } from '../domain/step.ts';
 import { conceal } from '../signature/paths.ts';
-import { isFields, readArguments, roleOf, stringsOf } from '../signature/tools/arguments.ts';
+import { readArguments, roleOf, stringsOf } from '../signature/tools/arguments.ts';
 import { isSecretName, REDACTED } from './redact-names.ts';
 
 type Content = Config['content'];
@@ -64,14 +65,14 @@ function isSecretFlag(word: unknown): boolean {
 function cutArguments(args: unknown, limit: number): unknown {
   const isShort = (value: unknown): boolean =>
     typeof value === 'string' ? value.length <= limit : typeof value !== 'object';
-  const items = isFields(args) ? [...Object.keys(args), ...Object.values(args)] : [args];
+  const items = isJsonObject(args) ? [...Object.keys(args), ...Object.values(args)] : [args];
   if (items.length <= ARGUMENTS_FACTOR && items.every(isShort)) return args;
   let room = limit * ARGUMENTS_FACTOR;
   const visit = (value: unknown, length: number): unknown => {
     room -= typeof value === 'string' ? Math.min(value.length, length) + 4 : 8;
     if (typeof value === 'string') return cut(value, length);
     if (Array.isArray(value)) return value.flatMap((item) => (room > 0 ? [visit(item, length)] : []));
-    if (!isFields(value)) return value;
+    if (!isJsonObject(value)) return value;
     const kept: [string, unknown][] = [];
     for (const name of Object.keys(value)) {
       const isCommand = roleOf(name) === 'command';

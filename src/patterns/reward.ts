@@ -1,6 +1,7 @@
 import type { BuiltInSpec, Requirement, RewardSpec } from '../config/reward-spec.ts';
 import { Refusal } from '../domain/refusal.ts';
 import type { SignedStep } from '../domain/step.ts';
+import { clamp } from '../stats/clamp.ts';
 import { round } from '../stats/round.ts';
 import { builtInSpec } from './built-in-specs.ts';
 import { advance, compilePattern, holds, type Pattern, type Progress, startMatching } from './pattern.ts';
@@ -66,5 +67,5 @@ export function partsMet(reward: Reward, earnings: Earnings): RewardPart[] {
 /** The score of a run that meets these parts. */
 export function scoreOf(reward: Reward, met: readonly RewardPart[]): number {
   const total = met.reduce((sum, part) => sum + part.points, 0);
-  return round(Math.min(reward.ceiling, Math.max(reward.floor, total)), 6);
+  return round(clamp(total, reward.floor, reward.ceiling), 6);
 }

@@ -1,6 +1,7 @@
 import { Hono } from 'hono';
 import { hookReply, readHook } from '../ingest/dialects/hooks.ts';
 import type { Gateway } from '../service/gateway.ts';
+import { clamp } from '../stats/clamp.ts';
 import { readJson } from './body.ts';
 
 /** The agent stands still meanwhile. Advice that comes later goes out with its next call. */
@@ -10,7 +11,7 @@ const LONGEST_DEADLINE_MS = 5000;
 /** A note sent after the hook has given up would count as heard, so a hook says how long it waits. */
 function deadlineOf(wait_ms: string | undefined): number {
   const asked = Number.parseInt(wait_ms ?? '', 10);
-  return Number.isNaN(asked) ? DEADLINE_MS : Math.min(Math.max(asked, 0), LONGEST_DEADLINE_MS);
+  return Number.isNaN(asked) ? DEADLINE_MS : clamp(asked, 0, LONGEST_DEADLINE_MS);
 }
 
 export function hookRoutes(gateway: Gateway): Hono {

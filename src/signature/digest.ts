@@ -4,7 +4,7 @@ const WORD = 2 ** 32;
 const HIGH_BITS = 0xfffff;
 
 /** A quick 52-bit hash from two multiplicative lanes. It tells texts apart, and guards no secret. */
-export function hashOf(text: string): number {
+function hashOf(text: string): number {
   let low = 0x811c9dc5 | 0;
   let high = text.length;
   for (let i = 0; i < text.length; i++) {

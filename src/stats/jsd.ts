@@ -1,3 +1,4 @@
+import { clamp } from './clamp.ts';
 import { sum } from './mean.ts';
 
 /**
@@ -16,5 +17,5 @@ export function jsd(left: ArrayLike<number>, right: ArrayLike<number>): number {
     if (p > 0) bits += p * Math.log2(p / middle);
     if (q > 0) bits += q * Math.log2(q / middle);
   }
-  return Math.min(1, Math.max(0, bits / 2));
+  return clamp(bits / 2, 0, 1);
 }

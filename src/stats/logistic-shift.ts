@@ -1,3 +1,4 @@
+import { clamp } from './clamp.ts';
 import { sigmoid } from './logistic.ts';
 
 export interface Outcome {
@@ -24,7 +25,7 @@ export function logisticShift(outcomes: readonly Outcome[], variance: number): n
       curvature += weight * exposure * exposure * chance * (1 - chance);
     }
     // Where the curve is flat a full step would overshoot.
-    const change = Math.max(-1, Math.min(1, slope / curvature));
+    const change = clamp(slope / curvature, -1, 1);
     effect -= change;
     if (Math.abs(change) < CLOSE_ENOUGH) break;
   }

@@ -16,7 +16,7 @@ export interface Example {
   readonly label: number;
 }
 
-export const HIDDEN = 32;
+const HIDDEN = 32;
 const EPOCHS = 3;
 const INPUT_RATE = 0.08;
 const OUTPUT_RATE = 0.15;

@@ -1,3 +1,4 @@
+import { clamp } from './clamp.ts';
 import { thinned } from './dropout.ts';
 import { softmax } from './logistic.ts';
 import { seededRandom, shuffled } from './random.ts';
@@ -27,7 +28,7 @@ export function fitSoftmaxRegression(
   classCount: number,
 ): Float32Array {
   const random = seededRandom();
-  const epochs = Math.min(EPOCHS.most, Math.max(EPOCHS.least, Math.round(PRESENTATIONS / examples.length)));
+  const epochs = clamp(Math.round(PRESENTATIONS / examples.length), EPOCHS.least, EPOCHS.most);
   const weights = new Float32Array(inputCount * classCount);
   const errors = new Float64Array(classCount);
   let remaining = epochs * examples.length;

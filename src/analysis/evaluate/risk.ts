@@ -59,7 +59,7 @@ export function isRated({ run, risks }: Trial): boolean {
 }
 
 /** NaN if the run ended earlier. */
-export function riskAt(step: Moment): (trial: Trial) => number {
+function riskAt(step: Moment): (trial: Trial) => number {
   return ({ risks }) => (step === 'end' ? risks.at(-1) : risks[step - 1]) ?? Number.NaN;
 }
 

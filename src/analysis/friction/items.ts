@@ -41,7 +41,7 @@ const MEASURE: Record<Selection['rank'], (item: FrictionItem) => number> = {
   cost: (item) => item.cost_usd ?? 0,
 };
 
-export function repositoryName(run: Snag['run']): string {
+export function repositoryHeading(run: Snag['run']): string {
   return repositoryOf(run) ?? NO_REPOSITORY;
 }
 
@@ -62,7 +62,7 @@ function itemOf(snags: readonly Snag[], runsLookedAt: number): FrictionItem {
   const firsts = [...groupBy(snags, ({ run }) => run).values()].map(([first]) => first!);
   const costs = snags.flatMap(({ cost_usd }) => cost_usd ?? []);
   const flaky = share(snags, ({ passed_on_retry }) => passed_on_retry) >= 0.5;
-  const repositories = [...tally(firsts.map(({ run }) => repositoryName(run)))];
+  const repositories = [...tally(firsts.map(({ run }) => repositoryHeading(run)))];
   return {
     todo: todoFor(cause, commonestSource(snags), flaky),
     kind: cause.kind,

@@ -3,7 +3,7 @@ import type { SignedRun } from '../../domain/run.ts';
 import { groupBy } from '../../stats/group.ts';
 import { sum } from '../../stats/mean.ts';
 import type { Cell, Report, Section } from '../report.ts';
-import { type FrictionItem, itemsOf, RANKINGS, repositoryName } from './items.ts';
+import { type FrictionItem, itemsOf, RANKINGS, repositoryHeading } from './items.ts';
 import { snagsOf } from './snags.ts';
 
 /** The table by repository shows this many things to fix for each. */
@@ -44,7 +44,7 @@ function findFriction(runs: readonly SignedRun[], given: z.output<typeof options
     const steps_lost = sum(items.map((item) => item.steps_lost));
     return { runs: some.length, recurring: items.length, steps_lost, items: items.slice(0, given.limit) };
   };
-  const repositories = [...groupBy(runs, repositoryName)]
+  const repositories = [...groupBy(runs, repositoryHeading)]
     .map(([repository, own]) => ({ repository, ...findingsIn(own) }))
     .filter(({ recurring }) => recurring > 0)
     .sort((a, b) => b.steps_lost - a.steps_lost);

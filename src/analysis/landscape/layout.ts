@@ -1,8 +1,9 @@
+import { clamp } from '../../stats/clamp.ts';
 import { round } from '../../stats/round.ts';
 import type { Block, Spot } from './result.ts';
 
 /** Each block has a cell of this size to itself, with room for a label under its circle. */
-export const CELL = { width: 150, height: 76 };
+const CELL = { width: 150, height: 76 };
 const RADIUS = { least: 7, most: 21 };
 /** How far above the middle of its cell a circle sits. */
 const LIFT = 12;
@@ -21,7 +22,7 @@ function spreadOver(wanted: readonly number[], rows: number): number[] {
   let previous = -1;
   return wanted.map((row, i) => {
     const lastFree = rows - (wanted.length - i);
-    previous = Math.min(Math.max(row, previous + 1), lastFree);
+    previous = clamp(row, previous + 1, lastFree);
     return previous;
   });
 }

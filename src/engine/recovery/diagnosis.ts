@@ -63,8 +63,6 @@ const FAMILIES: readonly Family[] = [
   },
 ];
 
-export const FAMILY_NAMES = FAMILIES.map(({ name }) => name);
-
 /** The first family that fits the lane's recent steps. */
 export function diagnose(recent: Recent): Family {
   const steps = recentSteps(recent);

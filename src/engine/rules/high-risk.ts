@@ -1,12 +1,11 @@
 import type { RulesConfig } from '../../config/rules.ts';
+import { percent } from '../../domain/percent.ts';
 import type { Rule } from './rule.ts';
 
 interface Crossing {
   /** The call at which risk passed the level in this turn. */
   first: string | undefined;
 }
-
-const percent = (share: number): string => `${Math.round(share * 100)}%`;
 
 /** Risk belongs to the whole run, so only the step that takes it past the level raises an alert. */
 export function highRisk(settings: RulesConfig['high_risk']): Rule<Crossing> {

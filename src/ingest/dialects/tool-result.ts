@@ -24,7 +24,7 @@ export function withoutNote(output: string): string {
 }
 
 /** The text of content blocks, as the Model Context Protocol and model APIs write them. */
-export function textOfBlocks(blocks: unknown): string | undefined {
+function textOfBlocks(blocks: unknown): string | undefined {
   const texts = asList(blocks).map((block) => asString(valueAt(block, 'text')));
   return texts.some((text) => text !== undefined) ? texts.filter(Boolean).join('\n') : undefined;
 }

@@ -1,3 +1,4 @@
+import { isJsonObject } from '../../domain/json-object.ts';
 import { LIMITS } from '../../domain/limits.ts';
 import type { Fields } from '../otlp/record.ts';
 
@@ -6,9 +7,7 @@ import type { Fields } from '../otlp/record.ts';
 export type JsonObject = Readonly<Record<string, unknown>>;
 
 export function asObject(value: unknown): JsonObject | undefined {
-  return typeof value === 'object' && value !== null && !Array.isArray(value)
-    ? (value as JsonObject)
-    : undefined;
+  return isJsonObject(value) ? value : undefined;
 }
 
 export function asList(value: unknown): unknown[] {

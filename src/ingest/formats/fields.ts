@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { isJsonObject } from '../../domain/json-object.ts';
 import { readTime } from '../../domain/time.ts';
 
 // Other programs' logs change from version to version. A detail of an unexpected type is therefore
@@ -27,12 +28,8 @@ export function list<S extends z.ZodType>(item: S) {
     .transform((items) => items ?? []);
 }
 
-export function isRecord(value: unknown): value is Record<string, unknown> {
-  return typeof value === 'object' && value !== null && !Array.isArray(value);
-}
-
 export function has<K extends string>(value: unknown, ...keys: K[]): value is Record<K, unknown> {
-  return isRecord(value) && keys.every((key) => key in value);
+  return isJsonObject(value) && keys.every((key) => key in value);
 }
 
 export function joined(parts: readonly (string | undefined)[]): string | undefined {

@@ -1,11 +1,12 @@
 import { z } from 'zod';
 import { checked } from '../../domain/checked.ts';
+import { isJsonObject } from '../../domain/json-object.ts';
 import { asText, type RunRecord } from '../../domain/run-file.ts';
 import type { Usage } from '../../domain/step.ts';
 import { addUsage } from '../../engine/usage.ts';
 import { groupBy } from '../../stats/group.ts';
 import { visitBranches } from './branches.ts';
-import { anything, count, detail, flag, group, has, isRecord, list, name, text, time } from './fields.ts';
+import { anything, count, detail, flag, group, has, list, name, text, time } from './fields.ts';
 import type { Format } from './format.ts';
 import { derivedId, Transcript, taskInPath } from './transcript.ts';
 
@@ -159,7 +160,7 @@ function readTrajectory(value: unknown, path: string): RunRecord {
 }
 
 function isMoatless(value: unknown): boolean {
-  if (!isRecord(value)) return false;
+  if (!isJsonObject(value)) return false;
   const [root] = [value.nodes ?? value.root].flat();
   if (has(root, 'node_id')) return true;
   const states = value.transitions ?? value.steps;

@@ -2,9 +2,10 @@ import { readFile } from 'node:fs/promises';
 import { resolve, sep } from 'node:path';
 import { z } from 'zod';
 import { checked } from '../../domain/checked.ts';
+import { isJsonObject } from '../../domain/json-object.ts';
 import type { RunInfo } from '../../domain/run.ts';
 import { decoded } from '../dialects/values.ts';
-import { detail, flag, group, has, isRecord, list, text } from '../formats/fields.ts';
+import { detail, flag, group, has, list, text } from '../formats/fields.ts';
 import { textOf } from '../text.ts';
 import type { Grade } from './grade.ts';
 
@@ -66,7 +67,7 @@ const isTrial = (value: unknown): boolean =>
 
 /** The grades in a trial's or a job's result. Undefined if `value` is neither. */
 export function harborGrades(value: unknown): Grade[] | undefined {
-  if (!isRecord(value)) return undefined;
+  if (!isJsonObject(value)) return undefined;
   if (isTrial(value)) return [gradeOf(checked(trialSchema, value, NOT_VALID))];
   const listed = value.results ?? value.trial_results;
   const isJob = has(value.stats, 'evals') || (Array.isArray(listed) && isTrial(listed[0]));

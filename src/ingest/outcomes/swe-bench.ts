@@ -1,4 +1,5 @@
-import { has, isRecord } from '../formats/fields.ts';
+import { isJsonObject } from '../../domain/json-object.ts';
+import { has } from '../formats/fields.ts';
 import { taskInPath } from '../formats/transcript.ts';
 import type { Grade } from './grade.ts';
 
@@ -32,7 +33,7 @@ const isInstance = (report: unknown): report is { resolved: boolean; instance_id
 /** A leaderboard's results name the resolved tasks and leave the failed ones unsaid. */
 export function listsOnlyPasses(report: unknown): boolean {
   const failures = ['unresolved_ids', 'unresolved', 'completed_ids', 'generated'];
-  return isRecord(report) && isSummary(report) && !failures.some((name) => name in report);
+  return isJsonObject(report) && isSummary(report) && !failures.some((name) => name in report);
 }
 
 /** The grades in a summary of a run or in a report on instances. Undefined if `report` is neither. */
@@ -41,7 +42,7 @@ export function sweBenchGrades(
   path: string,
   attempted: readonly string[],
 ): Grade[] | undefined {
-  if (!isRecord(report)) return undefined;
+  if (!isJsonObject(report)) return undefined;
   if (isSummary(report)) return gradesOfSummary(report, attempted);
   if (isInstance(report)) {
     const task_id = typeof report.instance_id === 'string' ? report.instance_id : taskInPath(path);

@@ -1,4 +1,5 @@
 import { UNKNOWN_AGENT } from '../../domain/run.ts';
+import { clamp } from '../../stats/clamp.ts';
 import { tally } from '../../stats/group.ts';
 import { mean, share, sum } from '../../stats/mean.ts';
 import { wilsonInterval } from '../../stats/wilson.ts';
@@ -41,7 +42,7 @@ const procedures: Test = (comparison) => {
   const ifNew = ALLOWANCE.unfamiliar + ALLOWANCE.narrow * narrowness(floor);
   const allowance = ALLOWANCE.known + ifNew * unfamiliarity(floor, run);
   const excess = departureOf(run, scouts, floor) - allowance * togetherness(comparison);
-  return Math.min(DEPARTURE.most, Math.max(DEPARTURE.least, excess)) - 0.5;
+  return clamp(excess, DEPARTURE.least, DEPARTURE.most) - 0.5;
 };
 
 /** The known agent, other than its own, that a run was taken for. */

@@ -84,10 +84,12 @@ export function explainDrift(agent: string, drift: Drift): Explanation {
 
 export function driftInWords(agent: string, explanation: Explanation): string {
   const { runs, procedures, resembles, changes, new_repository } = explanation;
-  const percent = (part: number): string => `${round(100 * part, 1)}%`;
+  const finePercent = (part: number): string => `${round(100 * part, 1)}%`;
   const moves = procedures
     .slice(0, PROCEDURES_IN_WORDS)
-    .map(({ procedure, before, after }) => `"${procedure}" from ${percent(before)} to ${percent(after)}`);
+    .map(
+      ({ procedure, before, after }) => `"${procedure}" from ${finePercent(before)} to ${finePercent(after)}`,
+    );
   const sentences = [
     `The last ${runs} runs of ${agent} have left its noise floor.`,
     moves.length > 0 && `Shares of steps moved: ${moves.join(', ')}.`,

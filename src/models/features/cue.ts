@@ -18,7 +18,7 @@ export function both(first: Cue, second: number): Cue {
 }
 
 /** 0, 1, 2, 3, then two classes for each doubling. */
-export function sizeClass(count: number): number {
+export function countClass(count: number): number {
   if (count < 4) return count;
   const doublings = 31 - Math.clz32(count);
   return 2 * doublings + ((count >> (doublings - 1)) & 1);

@@ -1,5 +1,6 @@
 import { ATOMS } from '../../domain/atom.ts';
 import type { CheckResult } from '../../domain/facts.ts';
+import { clamp } from '../../stats/clamp.ts';
 import type { Cue } from './cue.ts';
 import type { Move } from './move.ts';
 
@@ -102,7 +103,7 @@ export function follow(trail: Trail, move: Move): void {
 
 /** Doubles with each size class, while lengths quadruple: one huge text should not outweigh the rest. */
 function amountOf(sizeClass: number): number {
-  return 2 ** Math.min(Math.max(0, sizeClass), 9) - 1;
+  return 2 ** clamp(sizeClass, 0, 9) - 1;
 }
 
 function followFailures(trail: Trail, { atom, failed, call }: Move): void {

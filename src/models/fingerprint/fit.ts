@@ -1,4 +1,5 @@
 import { type SignedRun, UNKNOWN_AGENT } from '../../domain/run.ts';
+import { clamp } from '../../stats/clamp.ts';
 import { addToTally, groupBy, tally } from '../../stats/group.ts';
 import { share } from '../../stats/mean.ts';
 import { quantile } from '../../stats/quantile.ts';
@@ -89,5 +90,5 @@ function noveltyLimit({ runs, uses }: Portrait, vocabulary: Vocabulary): number 
   const isNew = (cue: Cue): boolean => uses.get(cue) === 1 || !vocabulary.has(cue);
   const novelties = runs.map((manners) => share(manners.flat(), isNew));
   const limit = quantile(novelties, LIMIT.quantile) + LIMIT.margin;
-  return round(Math.min(LIMIT.most, Math.max(LIMIT.least, limit)), 3);
+  return round(clamp(limit, LIMIT.least, LIMIT.most), 3);
 }

@@ -1,6 +1,6 @@
 import { ATOMS } from '../../domain/atom.ts';
 import { sum } from '../../stats/mean.ts';
-import { both, type Cue, CueList, cueOf, sizeClass } from '../features/cue.ts';
+import { both, type Cue, CueList, countClass, cueOf } from '../features/cue.ts';
 import type { Move } from '../features/move.ts';
 import type { Trail } from '../features/trail.ts';
 import { followersOf, type Habits, noteHabits } from './habits.ts';
@@ -40,13 +40,13 @@ function addRecentSteps(list: CueList, move: Move, trail: Trail, agent: Cue): vo
 }
 
 function addProgress(list: CueList, move: Move, trail: Trail, agent: Cue): void {
-  list.add(sizeClass(trail.steps));
-  list.add(agent, sizeClass(trail.steps));
+  list.add(countClass(trail.steps));
+  list.add(agent, countClass(trail.steps));
   list.add(trail.failureBits & 0b1111);
   list.add(move.place, Number(trail.repeated));
   list.add(move.place, cueOf(trail.acquaintance));
   list.add(cueOf(trail.lastCheck), Math.min(trail.unchecked, 4));
-  list.add(sizeClass(trail.edits), cueOf(trail.lastTests));
+  list.add(countClass(trail.edits), cueOf(trail.lastTests));
   list.add(move.place, move.output);
   list.add(move.place, move.thought);
 }
@@ -61,8 +61,8 @@ function addHabits(list: CueList, trail: Trail, habits: Habits): void {
   const followed = sum(followers);
   for (let atom = 0; atom < ATOMS.length; atom++) {
     if (trail.counts[atom] === 0) continue;
-    list.addAs(often, atom, sizeClass(trail.counts[atom]!));
-    list.addAs(lately, atom, sizeClass(trail.steps - trail.lastTaken[atom]!));
+    list.addAs(often, atom, countClass(trail.counts[atom]!));
+    list.addAs(lately, atom, countClass(trail.steps - trail.lastTaken[atom]!));
     const fifths = Math.round((5 * followers[atom]!) / (followed + 1));
     if (fifths > 0) list.addAs(readily, atom, fifths);
   }

@@ -8,7 +8,7 @@ import { DECIMALS, type Keys, weighIds, weighKeys, weighSet } from './similarity
 import { nameOfKeys, withoutPhase } from './steps.ts';
 
 /** How far one pooled library must lead the other. */
-export const MATCH_MARGIN = 0.03;
+const MATCH_MARGIN = 0.03;
 
 /** Bounds on what a matcher keeps beside the model's data. */
 const MEMO = { max: 50_000, maxSize: 8_000_000 };

@@ -26,7 +26,7 @@ export interface WeightedSet {
 /** Figures are rounded to this many decimals, so that equal ones tie whatever order they were added in. */
 export const DECIMALS = 9;
 
-export function idf(steps: number, frequency: number): number {
+function idf(steps: number, frequency: number): number {
   return Math.log((1 + steps) / (1 + frequency));
 }
 

@@ -3,7 +3,7 @@ import { groupFamilies } from './families.ts';
 import { countEdges, mutualNeighbours } from './neighbours.ts';
 import type { Keys } from './similarity.ts';
 
-export const NEIGHBOURS = 6;
+const NEIGHBOURS = 6;
 const SMALLEST_BLOCK = 3;
 
 /** The shape of one task, which owes nothing to outcomes. Steps are numbered through the runs in order. */

@@ -1,6 +1,7 @@
 import { RISK_REASONS, type RiskReason } from '../../domain/risk-reasons.ts';
 import type { RunIdentity } from '../../domain/run.ts';
 import type { Region, Scores } from '../../domain/verdict.ts';
+import { clamp } from '../../stats/clamp.ts';
 import { type Forest, openForest, type Shift } from '../../stats/forest.ts';
 import { sigmoid } from '../../stats/logistic.ts';
 import { round } from '../../stats/round.ts';
@@ -61,7 +62,7 @@ export interface Assessor {
 
 /** Never 0 or 1: no outcome is certain. */
 export function riskOf(logOdds: number): number {
-  return round(Math.min(0.999, Math.max(0.001, sigmoid(logOdds))), 3);
+  return round(clamp(sigmoid(logOdds), 0.001, 0.999), 3);
 }
 
 export function openNorms({ overall, agents }: Norms): (agent: string) => readonly number[] {

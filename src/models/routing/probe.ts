@@ -1,4 +1,5 @@
 import type { Candidate, Objective } from '../../domain/routing.ts';
+import { clamp } from '../../stats/clamp.ts';
 import { logit, sigmoid } from '../../stats/logistic.ts';
 import { round } from '../../stats/round.ts';
 import { appraise, type Option, rank, scaleOf } from './ranking.ts';
@@ -32,7 +33,7 @@ export interface Course {
 
 /** Log odds, kept finite for a chance that was rounded to 0 or 1. */
 export function oddsOf(chance: number): number {
-  return logit(Math.min(0.999, Math.max(0.001, chance)));
+  return logit(clamp(chance, 0.001, 0.999));
 }
 
 /** What is spent is gone whatever is decided, so it counts only against `max_cost_usd`. */

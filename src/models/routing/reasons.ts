@@ -1,3 +1,4 @@
+import { percent } from '../../domain/percent.ts';
 import { explainRisk } from '../../domain/risk-reasons.ts';
 import type { Candidate } from '../../domain/routing.ts';
 import type { Course } from './probe.ts';
@@ -7,7 +8,6 @@ import type { Scale } from './ranking.ts';
 const MOST_NAMED = 5;
 const LIST = new Intl.ListFormat('en-GB');
 
-const percent = (chance: number): string => `${Math.round(100 * chance)}%`;
 const dollars = (amount: number): string => `$${Number(amount.toPrecision(3))}`;
 
 function outlook({ success, cost_usd, fit }: Candidate): string {

@@ -6,7 +6,7 @@ import { LIMITS } from '../../domain/limits.ts';
 import { Refusal } from '../../domain/refusal.ts';
 import { runInfoSchema, runRecordSchema, stepRecordSchema } from '../../domain/run-file.ts';
 import { eventOfStep, eventsOfRun } from '../../ingest/formats/run-file.ts';
-import { applyLabels } from '../../service/labelling.ts';
+import { applyLabels, outcomeEvent } from '../../service/labelling.ts';
 import { isTaken } from '../../service/namesakes.ts';
 import { rawEventSchema } from './raw-event.ts';
 import { verdictReply } from './replies.ts';
@@ -54,7 +54,7 @@ export const ingestRoutes: Route[] = [
     rights: ['ingest'],
     body: z.object({ outcome: labelSchema.shape.outcome }),
     async handle({ service, id: run_id, body: { outcome } }) {
-      await service.gateway.accept([{ kind: 'outcome', run_id, outcome, time: Date.now() }]);
+      await service.gateway.accept([outcomeEvent(run_id, outcome)]);
       return { run_id, outcome };
     },
   }),

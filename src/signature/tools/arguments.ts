@@ -1,3 +1,4 @@
+import { isJsonObject } from '../../domain/json-object.ts';
 import { decodeJson, opensJson, unescapeJson } from '../json-text.ts';
 import { meanings } from '../vocabulary.ts';
 
@@ -48,10 +49,6 @@ export function roleOf(name: string): Role | undefined {
   return ROLES.get(plainName(name));
 }
 
-export function isFields(value: unknown): value is Fields {
-  return typeof value === 'object' && value !== null && !Array.isArray(value);
-}
-
 const STRING_FIELD = /"(\w{1,40})"\s{0,8}:[\s[]{0,20}"([^"\\]*(?:\\[\s\S][^"\\]*){0,2000})/g;
 /** Some recordings hold a whole call in one string, as `[read] {"path": ...}`. */
 const INLINED_CALL = /^\[\w{1,60}\] (?=\{)/;
@@ -77,7 +74,7 @@ export function readArguments(given: unknown): Arguments {
   const args = decodeJson(given);
   if (args === undefined || args === null) return withRoles({}, false);
   if (typeof args === 'string' && opensJson(args)) return withRoles(salvageFields(args), false);
-  const fields = isFields(args) ? args : { input: args };
+  const fields = isJsonObject(args) ? args : { input: args };
   const values = Object.values(fields);
   const lone = values.length === 1 && typeof values[0] === 'string' ? values[0] : '';
   if (INLINED_CALL.test(lone)) return readArguments(lone.replace(INLINED_CALL, ''));

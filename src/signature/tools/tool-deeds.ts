@@ -1,10 +1,11 @@
 import type { Atom } from '../../domain/atom.ts';
+import { isJsonObject } from '../../domain/json-object.ts';
 import type { Deed } from '../deed.ts';
 import { patchDeeds } from '../patch.ts';
 import { looksLikeFile } from '../paths.ts';
 import { scriptDeed } from '../script.ts';
 import { meanings } from '../vocabulary.ts';
-import { type Arguments, isFields, readArguments, stringsOf, textOf } from './arguments.ts';
+import { type Arguments, readArguments, stringsOf, textOf } from './arguments.ts';
 import type { ToolKind } from './names.ts';
 
 /** The values of an argument that picks one of a tool's several actions. */
@@ -33,7 +34,7 @@ export function kindOfArguments({ by }: Arguments): ToolKind {
 
 /** The command that a shell tool was given: a line, or a program with its arguments. */
 export function commandOf({ by, fields }: Arguments): string | string[] | undefined {
-  const given = by.command ?? by.line ?? by.code ?? (isFields(by.action) ? by.action.command : undefined);
+  const given = by.command ?? by.line ?? by.code ?? (isJsonObject(by.action) ? by.action.command : undefined);
   const words = stringsOf(given);
   if (words.length === 0) return undefined;
   if (!Array.isArray(given)) {
@@ -68,10 +69,10 @@ function plainDeed(atom: Atom, args: Arguments): Deed {
 function planDeed(args: Arguments): Deed {
   const { action } = args.by;
   if (action === undefined) return { atom: 'think' };
-  const plan = isFields(action) ? readArguments(action) : args;
+  const plan = isJsonObject(action) ? readArguments(action) : args;
   const files = stringsOf(plan.by.path);
   if (files.length > 0) return { atom: 'think', files, editor: 'opens' };
-  const finishes = isFields(action) ? 'message' in action : ACTIONS.get(textOf(action)) === 'submit';
+  const finishes = isJsonObject(action) ? 'message' in action : ACTIONS.get(textOf(action)) === 'submit';
   return { atom: finishes ? 'submit' : 'think' };
 }
 

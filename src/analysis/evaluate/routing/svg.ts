@@ -1,3 +1,4 @@
+import { percent } from '../../../domain/percent.ts';
 import { Refusal } from '../../../domain/refusal.ts';
 import { round } from '../../../stats/round.ts';
 import { element, type Markup } from '../../landscape/markup.ts';
@@ -46,7 +47,7 @@ function drawGrid({ most, x, y }: Axes): Markup[] {
   const bottom = y(0);
   return Array.from({ length: TICKS + 1 }, (_, tick) => tick / TICKS).flatMap((part) => [
     element('path', { d: `M${x(0)} ${y(part)}H${x(most)}`, stroke: '#e3e7ec' }),
-    element('text', { x: x(0) - 8, y: y(part) + 4, 'text-anchor': 'end' }, `${round(100 * part, 0)}%`),
+    element('text', { x: x(0) - 8, y: y(part) + 4, 'text-anchor': 'end' }, percent(part)),
     element(
       'text',
       { x: x(part * most), y: bottom + 18, 'text-anchor': 'middle' },
