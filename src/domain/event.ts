@@ -102,6 +102,8 @@ export interface AdviceReceipt {
 /** Deletes the run and all that is stored of it. */
 export interface Erasure {
   kind: 'erase';
+  /** Ignore it if the run has been heard from since this time. */
+  idle_since?: number;
 }
 
 /** Says which run a trace belongs to, or a subagent's session if it names a run. The first word stands. */

@@ -22,11 +22,12 @@ export async function sweep(db: Database, stream: Stream, settings: Config['runs
   const idle = await quietRuns(db, 'live', idle_since, MOST);
   const unclaimed = await tracesWaitingSince(db, now - 1000 * settings.trace_wait_seconds, MOST);
   const days = settings.retention_days;
-  const expired = days === undefined ? [] : await quietRuns(db, 'ended', now - days * DAY_MS, MOST);
+  const kept_since = days === undefined ? undefined : now - days * DAY_MS;
+  const expired = kept_since === undefined ? [] : await quietRuns(db, 'ended', kept_since, MOST);
   const events = [
     ...idle.map((run_id): Event => ({ kind: 'end', run_id, idle_since })),
     ...unclaimed.map((trace_id): Event => ({ kind: 'link', trace_id, owner: trace_id })),
-    ...expired.map((run_id): Event => ({ kind: 'erase', run_id })),
+    ...expired.map((run_id): Event => ({ kind: 'erase', run_id, idle_since: kept_since })),
   ];
   if (events.length > 0) await stream.publish(events);
 }

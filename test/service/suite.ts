@@ -232,6 +232,14 @@ export function serviceSuite(freshStore) {
       await expect.poll(runs, { timeout: 20_000 }).toEqual(['live']);
     });
 
+    test('retention spares a run that resumed while its deletion was on the way', async () => {
+      const service = await start();
+      const expiry = { kind: 'erase', run_id: 'resumed', idle_since: Date.now() };
+      await service.step('resumed', edit(0));
+      await service.service.stream.publish([expiry]);
+      expect((await service.step('resumed', edit(1))).index).toBe(1);
+    });
+
     test('odd text is stored whole', async () => {
       const service = await start();
       const output = 'nul \0, quote \', emoji 🪤, "); drop table runs; --';
