@@ -1,6 +1,6 @@
 import type { CallReport, Entry } from '../domain/event.ts';
 import { addToGroup } from '../stats/group.ts';
-import { callsUnderOneId } from './reused-ids.ts';
+import { splitReusedIds } from './reused-ids.ts';
 
 /** The reports of one call. */
 export interface Call {
@@ -38,12 +38,8 @@ export function joinReports(reports: readonly CallReport[]): Call[] {
     if (report.id === undefined) nameless.push(report);
     else addToGroup(named, report.id, report);
   }
-  const calls: Call[] = [];
-  for (const [id, shared] of named) {
-    callsUnderOneId(shared).forEach((own, earlier) => {
-      calls.push({ id: earlier === 0 ? id : `${id}#${earlier + 1}`, reports: own });
-    });
-  }
+  splitReusedIds(named);
+  const calls = [...named].map(([id, reports]): Call => ({ id, reports }));
   if (nameless.length > 0) joinNameless(calls, withoutResends(nameless));
   return calls.filter((call) => call.reports.some((report) => !report.supplement));
 }

@@ -1,4 +1,5 @@
 import type { CallReport } from '../domain/event.ts';
+import { addToGroup } from '../stats/group.ts';
 
 /** Nested spans of one call start closer together than this, and a model takes longer to reply. */
 const REPLY_MS = 100;
@@ -30,15 +31,24 @@ function askedIn(group: readonly CallReport[]): string[] {
   return group.flatMap((report) => (isTimedSpan(report) && !report.args_cut && report.call.digest) || []);
 }
 
-/**
- * Sorts the reports that share an id into calls. They are one call, unless spans that started apart asked
- * for different things: then the provider counts afresh in every reply, and each start is a call.
- */
-export function callsUnderOneId(reports: CallReport[]): CallReport[][] {
-  if (reports.length === 1) return [reports];
-  const groups = byStart(reports);
+function askForDifferentThings(groups: readonly CallReport[][]): boolean {
   const [first, ...later] = groups.map(askedIn).filter((asked) => asked.length > 0);
   const known = new Set(first);
-  const reused = later.some((asked) => !asked.some((digest) => known.has(digest)));
-  return reused ? groups : [reports];
+  return later.some((asked) => !asked.some((digest) => known.has(digest)));
+}
+
+/**
+ * Reports that share an id are one call, unless spans that started apart asked for different things. Then
+ * the provider counts afresh in every reply, and each later start moves to an id of its own: `ID#2` and on.
+ */
+export function splitReusedIds(byId: Map<string, CallReport[]>): void {
+  for (const [id, reports] of byId) {
+    if (reports.length < 2 || reports.filter(isTimedSpan).length < 2) continue;
+    const groups = byStart(reports);
+    if (!askForDifferentThings(groups)) continue;
+    byId.set(id, groups[0]!);
+    for (let later = 1; later < groups.length; later++) {
+      for (const report of groups[later]!) addToGroup(byId, `${id}#${later + 1}`, report);
+    }
+  }
 }

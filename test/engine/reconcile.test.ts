@@ -36,7 +36,8 @@ describe('one call is one step', () => {
       report({ id: 'call_0', time: 2000 * turn, call: asking(digest) }),
     );
     const log = report({ source: 'log', id: 'call_0', time: 1990, exit_code: 2 });
-    const reports = [...spans, ...spans, log];
+    const exported = report({ source: 'file', id: 'call_0#3', time: 4000, call: asking('y') });
+    const reports = [...spans, ...spans, log, exported];
     for (const entries of [reports, reports.toReversed()]) {
       expect(stepsOf(...entries).map((step) => [step.id, step.call.digest, step.exit_code])).toEqual([
         ['call_0', 'x', undefined],
