@@ -35,7 +35,9 @@ test('the note holds the evidence, and leaves the temperature alone', () => {
 
 test('the note holds no text that the content setting drops', () => {
   expect(adviceOf({ mode: 'note' }, {}, { content: 'commands' }).note).not.toContain('KeyError');
-  expect(adviceOf({ mode: 'note' }, {}, { content: 'none' }).note).not.toMatch(/KeyError|sed -i|Last command/);
+  expect(adviceOf({ mode: 'note' }, {}, { content: 'none' }).note).not.toMatch(
+    /KeyError|sed -i|Last command/,
+  );
 });
 
 test('hot only changes the sampling', () => {
