@@ -3,7 +3,8 @@ import type { Step } from '../domain/step.ts';
 import type { Verdict } from '../domain/verdict.ts';
 import type { Engine, Judgement } from './judgement.ts';
 
-interface Point {
+/** Plain data from which a fold carries on. */
+export interface Point {
   /** How many steps `state` has taken. */
   count: number;
   readonly state: unknown;
@@ -27,10 +28,14 @@ export class Fold {
   #point: Point;
   #checkpoints: Point[] = [];
 
-  constructor(engine: Engine, run: RunIdentity) {
+  constructor(engine: Engine, run: RunIdentity, point: Point = { count: 0, state: engine.start(run) }) {
     this.#engine = engine;
     this.#run = run;
-    this.#point = { count: 0, state: engine.start(run) };
+    this.#point = point;
+  }
+
+  get point(): Point {
+    return this.#point;
   }
 
   get standing(): Standing {
@@ -39,7 +44,7 @@ export class Fold {
 
   /** Roughly how many bytes it holds. */
   get weight(): number {
-    return 5000 * (1 + this.#checkpoints.length);
+    return 9000 * (1 + this.#checkpoints.length);
   }
 
   /** Judges steps that follow those already judged. */

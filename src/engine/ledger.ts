@@ -1,3 +1,4 @@
+import { hash } from 'node:crypto';
 import type { Entry } from '../domain/event.ts';
 import type { Step, Usage } from '../domain/step.ts';
 import { contentOf } from './join-reports.ts';
@@ -21,18 +22,34 @@ export interface Revision {
   readonly steps: readonly Step[];
 }
 
+/** What it takes to tell that entries come in order, and to carry on with them. */
+export interface Edge extends Pick<Reconciled, 'charged' | 'declared'> {
+  count: number;
+  last?: Place;
+  /** The latest time of any step. */
+  latest: number;
+  precedent?: Precedent;
+  reporter?: string;
+  pending: Reconciled['pending'];
+  /** A hash of each entry's id. */
+  readonly ids: Set<number>;
+}
+
 interface History {
   readonly entries: Entry[];
+  /** A digest of each entry. */
   readonly contents: Set<string>;
   steps: Step[];
 }
 
 /** FNV-1a, cut to a size that V8 keeps unboxed. A collision only costs a needless look at the history. */
 function hashOf(id: string): number {
-  let hash = 0x811c9dc5;
-  for (let i = 0; i < id.length; i++) hash = Math.imul(hash ^ id.charCodeAt(i), 0x01000193);
-  return hash >>> 2;
+  let mixed = 0x811c9dc5;
+  for (let i = 0; i < id.length; i++) mixed = Math.imul(mixed ^ id.charCodeAt(i), 0x01000193);
+  return mixed >>> 2;
 }
+
+const digestOf = (entry: Entry): string => hash('sha1', contentOf(entry), 'base64');
 
 const standsAlone = (entry: Entry): boolean =>
   entry.kind !== 'call' || (entry.id !== undefined && !entry.supplement);
@@ -47,16 +64,19 @@ const sameStep = (a: Step, b: Step): boolean =>
  * then keeps.
  */
 export class Ledger {
-  #count = 0;
-  #last: Place | undefined;
-  #latest = -Infinity;
-  #precedent: Precedent | undefined;
-  #reporter: string | undefined;
-  #pending: Reconciled['pending'] = [];
-  #charged: Usage = {};
-  #declared: Usage = {};
-  #ids = new Set<number>();
+  readonly #edge: Edge;
   #history: History | undefined;
+
+  constructor(
+    edge: Edge = { count: 0, latest: -Infinity, pending: [], charged: {}, declared: {}, ids: new Set() },
+  ) {
+    this.#edge = edge;
+  }
+
+  /** Plain data from which a new ledger carries on. One that holds the history has none. */
+  get edge(): Edge | undefined {
+    return this.#history ? undefined : this.#edge;
+  }
 
   /** All steps, once the history has been recalled. */
   get steps(): readonly Step[] | undefined {
@@ -65,16 +85,16 @@ export class Ledger {
 
   /** Roughly how many bytes it holds. */
   get weight(): number {
-    return 30 * this.#ids.size + 2500 * (this.#history?.entries.length ?? 0);
+    return 30 * this.#edge.ids.size + 1200 * (this.#history?.entries.length ?? 0);
   }
 
   get spent(): Usage {
-    return spentBy({ charged: this.#charged, declared: this.#declared, pending: this.#pending });
+    return spentBy(this.#edge);
   }
 
   recall(entries: Entry[]): void {
-    this.#history = { entries, contents: new Set(entries.map(contentOf)), steps: [] };
-    this.#ids.clear();
+    this.#history = { entries, contents: new Set(entries.map(digestOf)), steps: [] };
+    this.#edge.ids.clear();
     this.#settle(this.#history);
   }
 
@@ -84,48 +104,50 @@ export class Ledger {
   }
 
   #append(entries: readonly Entry[]): Revision | undefined {
+    const edge = this.#edge;
     if (!entries.every(standsAlone)) return undefined;
     const hashes = entries.map((entry) => hashOf(entry.id!));
-    if (hashes.some((hash) => this.#ids.has(hash)) || new Set(hashes).size < hashes.length) return undefined;
+    if (hashes.some((id) => edge.ids.has(id)) || new Set(hashes).size < hashes.length) return undefined;
     const reporters = entries.flatMap((entry) => (entry.kind === 'usage' && entry.reporter) || []);
-    const reporter = this.#reporter ?? reporters[0];
+    const reporter = edge.reporter ?? reporters[0];
     if (reporters.some((other) => other !== reporter)) return undefined;
-    const added = reconcile([...this.#pending, ...entries], this.#precedent);
+    const added = reconcile([...edge.pending, ...entries], edge.precedent);
     if (!this.#isFollowedBy(added, entries)) return undefined;
 
-    const from = this.#count;
-    for (const hash of hashes) this.#ids.add(hash);
-    addUsage(this.#charged, added.charged);
-    addUsage(this.#declared, added.declared);
-    for (const place of added.places) this.#latest = Math.max(this.#latest, place.time);
-    if (added.steps.length > 0) this.#precedent = { numbering: added.numbering, actor: added.actor };
-    this.#reporter = reporter;
-    this.#last = added.places.at(-1) ?? this.#last;
-    this.#count += added.steps.length;
-    this.#pending = added.pending;
+    const from = edge.count;
+    for (const id of hashes) edge.ids.add(id);
+    addUsage(edge.charged, added.charged);
+    addUsage(edge.declared, added.declared);
+    for (const place of added.places) edge.latest = Math.max(edge.latest, place.time);
+    if (added.steps.length > 0) edge.precedent = { numbering: added.numbering, actor: added.actor };
+    edge.reporter = reporter;
+    edge.last = added.places.at(-1) ?? edge.last;
+    edge.count += added.steps.length;
+    edge.pending = added.pending;
     return { entries, from, steps: added.steps };
   }
 
   #isFollowedBy(added: Reconciled, entries: readonly Entry[]): boolean {
-    if (!this.#last) return true;
-    if (entries.some((entry) => entry.kind !== 'call' && entry.time <= this.#latest)) return false;
+    const edge = this.#edge;
+    if (!edge.last) return true;
+    if (entries.some((entry) => entry.kind !== 'call' && entry.time <= edge.latest)) return false;
     const [first] = added.places;
     if (!first) return true;
     if (
-      added.numbering !== this.#precedent?.numbering ||
-      (first.seq !== undefined && first.seq === this.#last.seq)
+      added.numbering !== edge.precedent?.numbering ||
+      (first.seq !== undefined && first.seq === edge.last.seq)
     ) {
       return false;
     }
-    const prompted = this.#pending.some((entry) => entry.kind === 'prompt');
-    if (prompted && added.places.some((place) => place.time < this.#latest)) return false;
-    return comparePlaces(this.#last, first) < 0;
+    const prompted = edge.pending.some((entry) => entry.kind === 'prompt');
+    if (prompted && added.places.some((place) => place.time < edge.latest)) return false;
+    return comparePlaces(edge.last, first) < 0;
   }
 
   #revise(history: History, given: readonly Entry[]): Revision {
     const entries = given.filter((entry) => {
       const known = history.contents.size;
-      return history.contents.add(contentOf(entry)).size > known;
+      return history.contents.add(digestOf(entry)).size > known;
     });
     const before = history.steps;
     for (const entry of entries) history.entries.push(entry);
@@ -140,8 +162,6 @@ export class Ledger {
   #settle(history: History): void {
     const { steps, charged, declared, pending } = reconcile(history.entries);
     history.steps = steps;
-    this.#charged = charged;
-    this.#pending = pending;
-    this.#declared = declared;
+    Object.assign(this.#edge, { charged, declared, pending });
   }
 }

@@ -139,7 +139,9 @@ export class Advance {
     const history = run.ledger!.steps;
     const from = this.#reidentified ? 0 : this.#revision!.from;
     const steps = history?.slice(from) ?? this.#revision!.steps;
-    if (!run.fold || this.#reidentified) run.fold = new Fold(engine, identityOf(run.summary));
+    if (this.#reidentified) run.fold = new Fold(engine, identityOf(run.summary));
+    run.fold ??= new Fold(engine, identityOf(run.summary), run.point);
+    run.point = undefined;
     const { judgements, preceding } = history ? run.fold.refold(history, from) : run.fold.extend(steps);
     const verdicts = judgements.map(({ verdict }) => verdict);
     const alerts = reviseAlerts({ stored, steps: history ?? [], from, judgements, now: Date.now() });
@@ -159,7 +161,9 @@ export class Advance {
     const before = this.#before;
     const { verdicts, preceding, steps, raised, kept, withdrawn } = this.#progress ?? NO_PROGRESS;
     // Imported runs are history: nobody is woken for them, and no agent waits for advice.
-    const news = this.#events.some(isLiveCall) ? (this.#progress?.news ?? []) : [];
+    const calls = this.#events.filter((event) => event.kind === 'call');
+    const live = calls.length > 0 ? calls.some(isLiveCall) : book.heard_live;
+    const news = live ? (this.#progress?.news ?? []) : [];
     const advice = book.advice;
     this.#heedSignals(news, withdrawn);
     if (ledger) raiseUsage(summary, ledger.spent);

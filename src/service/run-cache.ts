@@ -1,10 +1,11 @@
 import { LRUCache } from 'lru-cache';
 import { AT_START, type RunSummary, UNKNOWN_AGENT } from '../domain/run.ts';
 import { noDeclarations } from '../engine/declarations.ts';
-import type { Fold } from '../engine/fold.ts';
-import { Ledger } from '../engine/ledger.ts';
+import type { Fold, Point } from '../engine/fold.ts';
+import { type Edge, Ledger } from '../engine/ledger.ts';
 import { readRuns, type StoredRun } from '../store/runs.ts';
 import type { Database } from '../store/schema.ts';
+import { Spill } from '../store/spill.ts';
 
 /** A run that came back from the store has no ledger or fold until a step needs them. */
 export interface LiveRun extends StoredRun {
@@ -12,10 +13,16 @@ export interface LiveRun extends StoredRun {
   stored: boolean;
   ledger?: Ledger;
   fold?: Fold;
+  /** Where its fold stood when it was set aside. */
+  point?: Point;
 }
 
-/** What a run of ordinary length weighs. Longer ones take several places in the cache. */
-const ORDINARY_BYTES = 8000;
+interface SpilledRun extends StoredRun {
+  readonly edge?: Edge;
+  readonly point?: Point;
+}
+
+const SUMMARY_BYTES = 2500;
 
 export function newRun(run_id: string): LiveRun {
   const now = Date.now();
@@ -42,17 +49,26 @@ export function newRun(run_id: string): LiveRun {
   return { summary, book, stored: false, ledger: new Ledger() };
 }
 
-/** Holds live runs as of the last commit. A run that it has let go comes back from the store. */
+/**
+ * Holds live runs as of the last commit. One that no longer fits is set aside on disk, so that its next
+ * step need not judge it again from the start. Any other comes back from the store.
+ */
 export class RunCache {
   readonly #db: Database;
   readonly #runs: LRUCache<string, LiveRun>;
+  readonly #spill = new Spill<SpilledRun>();
 
-  constructor(db: Database, capacity: number) {
+  constructor(db: Database, megabytes: number) {
+    const maxSize = Math.ceil(megabytes * 2 ** 20);
     this.#db = db;
     this.#runs = new LRUCache({
-      max: capacity,
-      maxSize: capacity * ORDINARY_BYTES,
-      sizeCalculation: ({ ledger, fold }) => 1000 + (ledger?.weight ?? 0) + (fold?.weight ?? 0),
+      maxSize,
+      sizeCalculation: ({ ledger, fold }) =>
+        Math.min(maxSize, SUMMARY_BYTES + (ledger?.weight ?? 0) + (fold?.weight ?? 0)),
+      dispose: ({ summary, book, ledger, fold, point }, id, reason) => {
+        if (reason === 'evict')
+          this.#spill.put(id, { summary, book, edge: ledger?.edge, point: fold?.point ?? point });
+      },
     });
   }
 
@@ -60,27 +76,38 @@ export class RunCache {
     return this.#runs.size;
   }
 
-  async open(ids: readonly string[]): Promise<LiveRun[]> {
-    const cached = ids.map((id) => this.#runs.get(id));
-    const missing = ids.filter((_, i) => !cached[i]);
+  /** Takes runs out. Put them back after the commit; if it fails, they have moved past the store. */
+  async take(ids: readonly string[]): Promise<LiveRun[]> {
+    const held = ids.map((id) => this.#release(id));
+    const missing = ids.filter((_, i) => !held[i]);
     const stored = new Map((await readRuns(this.#db, missing)).map((run) => [run.summary.run_id, run]));
     return ids.map(
-      (id, i) => cached[i] ?? (stored.has(id) ? { ...stored.get(id)!, stored: true } : newRun(id)),
+      (id, i) => held[i] ?? (stored.has(id) ? { ...stored.get(id)!, stored: true } : newRun(id)),
     );
   }
 
-  keep(run: LiveRun): void {
-    const { run_id, status } = run.summary;
-    // The cache weighs an entry only when it is a new object.
-    if (status === 'live') this.#runs.set(run_id, { ...run });
-    else this.#runs.delete(run_id);
+  putBack(run: LiveRun): void {
+    if (run.summary.status === 'live') this.#runs.set(run.summary.run_id, run);
   }
 
-  forget(ids: Iterable<string>): void {
-    for (const id of ids) this.#runs.delete(id);
+  forget(ids: readonly string[]): void {
+    for (const id of ids) this.#release(id);
   }
 
   clear(): void {
     this.#runs.clear();
+    this.#spill.clear();
+  }
+
+  #release(id: string): LiveRun | undefined {
+    const cached = this.#runs.peek(id);
+    if (cached) {
+      this.#runs.delete(id);
+      return cached;
+    }
+    const spilled = this.#spill.take(id);
+    if (!spilled) return undefined;
+    const { summary, book, edge, point } = spilled;
+    return { summary, book, stored: true, ledger: edge && new Ledger(edge), point };
   }
 }

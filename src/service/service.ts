@@ -161,7 +161,7 @@ export function openService(options: ServiceOptions): Promise<Service> {
       models.onChoice = refresh;
       teardown.add(every(MODEL_POLL_MS, 'looking for a new model', log, refresh));
       await stream.consume(
-        new Worker({ db, stream, engines, webhooks, metrics, capacity: config.runs.cached }),
+        new Worker({ db, stream, engines, webhooks, metrics, cacheMb: config.runs.cache_mb }),
       );
       metrics.watch('consumer_lag', () => stream.lag());
       teardown.add(

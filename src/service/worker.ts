@@ -25,8 +25,8 @@ export interface WorkerParts {
   readonly engines: Engines;
   readonly webhooks: Webhooks;
   readonly metrics: Metrics;
-  /** How many live runs to hold in memory. */
-  readonly capacity: number;
+  /** Memory for live runs. */
+  readonly cacheMb: number;
 }
 
 /** Folds batches of events into the store, one transaction each, and then tells of what changed. */
@@ -36,7 +36,7 @@ export class Worker implements Consumer {
 
   constructor(parts: WorkerParts) {
     this.#parts = parts;
-    this.#cache = new RunCache(parts.db, parts.capacity);
+    this.#cache = new RunCache(parts.db, parts.cacheMb);
     parts.metrics.watch('cached_runs', () => this.#cache.size);
   }
 
@@ -50,25 +50,19 @@ export class Worker implements Consumer {
     const sorted = await sortEvents(db, batch.events, batch.positions.length === 0);
     // Before the commit, so that a crash repeats these events rather than losing them.
     if (sorted.forwarded.length > 0) await stream.publish(sorted.forwarded);
-    try {
-      const advances = await this.#open(sorted);
-      const usedLabels = await this.#applyWaitingLabels(advances);
-      const advanced = await this.#advance(advances);
-      const replies = await this.#answer(advances);
-      await this.#commit(batch, sorted, advanced, usedLabels);
-      this.#cache.forget(sorted.erased);
-      for (const { run } of advances) this.#cache.keep(run);
-      this.#tell(batch.events, advanced, replies);
-    } catch (error) {
-      // The cached runs have moved past what the store holds.
-      this.#cache.forget(sorted.byRun.keys());
-      throw error;
-    }
+    this.#cache.forget(sorted.erased);
+    const advances = await this.#open(sorted);
+    const usedLabels = await this.#applyWaitingLabels(advances);
+    const advanced = await this.#advance(advances);
+    const replies = await this.#answer(advances);
+    await this.#commit(batch, sorted, advanced, usedLabels);
+    for (const { run } of advances) this.#cache.putBack(run);
+    this.#tell(batch.events, advanced, replies);
   }
 
   async #open({ byRun, erased }: SortedEvents): Promise<Advance[]> {
     const gone = new Set(erased);
-    return (await this.#cache.open([...byRun.keys()])).map((run) => {
+    return (await this.#cache.take([...byRun.keys()])).map((run) => {
       const { run_id } = run.summary;
       return new Advance(gone.has(run_id) ? newRun(run_id) : run, byRun.get(run_id)!);
     });

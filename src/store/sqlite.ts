@@ -29,7 +29,7 @@ const PRAGMAS = [
   'page_size = 8192',
   'journal_mode = wal',
   'synchronous = full',
-  'cache_size = -32000',
+  'cache_size = -16000',
   'wal_autocheckpoint = 4000',
   'secure_delete = on',
 ];

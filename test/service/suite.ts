@@ -62,20 +62,25 @@ export function serviceSuite(freshStore) {
       for (let i = 0; i < 12; i++) expect((await service.step('r', shell('ls', { time }))).index).toBe(i);
     });
 
-    test.each([1, 1000])(
-      'any order of arrival ends in the same verdicts, with %i runs cached',
-      async (cached) => {
-        const service = await start({ config: { runs: { cached } } });
+    test.each([0.001, 64])(
+      'any order of arrival ends in the same verdicts, with a cache of %d MB',
+      async (cache_mb) => {
+        const service = await start({ config: { runs: { cache_mb } } });
         const kinds = [edit, edit, edit, edit, (n) => read(`f${n % 2}.py`), () => passingTest()];
         const runs = fc.array(fc.constantFrom(...kinds), { minLength: 1, maxLength: 80, size: 'max' });
         for (const [n, makers] of fc.sample(runs, { seed: 4, numRuns: 4 }).entries()) {
           const record = { run_id: `r${n}`, agent: 'fixer', steps: timed(makers.map((make, i) => make(i))) };
-          const lateBy = fc.sample(fc.nat(n % 2 ? 8 : 80), { seed: n, numRuns: makers.length });
+          const lateBy = fc.sample(fc.nat([0, 2, 8, 80][n]), { seed: n, numRuns: makers.length });
           const arrival = record.steps
             .map((step, i) => ({ step, at: i + lateBy[i] }))
             .sort((a, b) => a.at - b.at);
-          for (const { step } of arrival) await service.step(record.run_id, step);
-          await service.call('PUT', `/api/runs/${record.run_id}`, { agent: 'fixer' });
+          const declare = () => service.call('PUT', `/api/runs/${record.run_id}`, { agent: 'fixer' });
+          if (n < 3) await declare();
+          for (const { step } of arrival) {
+            await service.step(record.run_id, step);
+            await service.step('rival', { tool: 'think' });
+          }
+          await declare();
 
           const expected = offline(record);
           const run = await service.run(record.run_id);
@@ -125,6 +130,20 @@ export function serviceSuite(freshStore) {
       const { alerts } = await service.get('/api/alerts?rule=edit_streak&status=all');
       expect(alerts.filter(({ status }) => status === 'active')).toMatchObject([{ index: 4 }]);
       expect(alerts.flatMap(({ deliveries }) => deliveries)).toHaveLength(1);
+    });
+
+    test('an alert that a late name brings about is sent', async () => {
+      const service = await start({
+        config: {
+          ...config,
+          rules: { edit_streak: { enabled: false, overrides: [{ agent: 'fixer', enabled: true }] } },
+        },
+      });
+      for (const step of edits(5)) await service.step('r', step);
+      await service.call('PUT', '/api/runs/r', { agent: 'fixer' });
+      expect(streaks((await service.run('r')).alerts)).toMatchObject([
+        { deliveries: [{ state: 'pending' }] },
+      ]);
     });
 
     test('imported runs alert but wake nobody; an alert can be marked', async () => {

@@ -1,4 +1,5 @@
 import { once } from 'node:events';
+import { setFlagsFromString } from 'node:v8';
 import { type Command, InvalidArgumentError, Option } from 'commander';
 import { tokensFrom } from '../../server/access.ts';
 import { startTrapline, type TraplineOptions } from '../../server/start.ts';
@@ -49,6 +50,8 @@ async function optionsOf(flags: ServeFlags): Promise<TraplineOptions> {
 }
 
 async function serve(flags: ServeFlags): Promise<void> {
+  // With memory to spare, V8 lets garbage grow to four times what is in use before it collects.
+  setFlagsFromString('--heap-growing-percent=50');
   const stopped = Promise.race([once(process, 'SIGINT'), once(process, 'SIGTERM')]);
   const options = await optionsOf(flags);
   const demo = flags.demo ? new (await import('../demo/demo.ts')).Demo() : undefined;
