@@ -93,5 +93,20 @@ await tidily(async (teardown) => {
     await agentsAtWork(service, corpus, way, lasting(3));
     console.log(`${name}: ${describeDelays(await agentsAtWork(service, corpus, way, lasting(SECONDS)))}`);
   }
+
+  await service.post('/api/model/unpin');
+  for (const [name, way] of Object.entries(WAYS)) {
+    let relearning = true;
+    const watch = async () => {
+      await service.post('/api/model/relearn');
+      while (relearning) {
+        await sleep(2000);
+        relearning = (await service.get('/api/model')).relearning.running;
+      }
+    };
+    const [delays] = await Promise.all([agentsAtWork(service, corpus, way, () => relearning), watch()]);
+    const { result } = (await service.get('/api/model')).relearning.last;
+    console.log(`${name}, while it relearns (${result}): ${describeDelays(delays)}`);
+  }
 });
 agent.destroy();
