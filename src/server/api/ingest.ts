@@ -14,8 +14,8 @@ import { type Route, route } from './route.ts';
 
 const VERDICT_DEADLINE_MS = 10_000;
 
-/** A step may bring its run's names along, which saves a request. */
-const namesSchema = runInfoSchema.omit({ outcome: true, tokens_in: true, tokens_out: true, cost_usd: true });
+/** A step may bring its run's fields along, which saves a request. */
+const namesSchema = runInfoSchema.omit({ tokens_in: true, tokens_out: true, cost_usd: true });
 
 const PROCESS = randomUUID().slice(0, 8);
 let posted = 0;
@@ -35,8 +35,8 @@ export const ingestRoutes: Route[] = [
     body: stepRecordSchema.extend(namesSchema.shape),
     reply: verdictReply,
     async handle({ service, id: run_id, body, context }) {
-      const { task_id, benchmark, agent, scaffold, model, task_text, attributes, ...step } = body;
-      const info = { task_id, benchmark, agent, scaffold, model, task_text, attributes };
+      const { task_id, benchmark, agent, scaffold, model, outcome, task_text, attributes, ...step } = body;
+      const info = { task_id, benchmark, agent, scaffold, model, outcome, task_text, attributes };
       const call_id = step.id ?? freshCallId();
       const events: RawEvent[] = [eventOfStep(run_id, step, 'api', call_id)];
       if (Object.values(info).some((value) => value !== undefined)) {
