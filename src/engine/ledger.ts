@@ -2,15 +2,8 @@ import { hash } from 'node:crypto';
 import type { Entry } from '../domain/event.ts';
 import type { Step, Usage } from '../domain/step.ts';
 import { contentOf } from './join-reports.ts';
-import {
-  comparePlaces,
-  type Place,
-  type Precedent,
-  type Reconciled,
-  reconcile,
-  spentBy,
-} from './reconcile.ts';
-import { addUsage } from './usage.ts';
+import { type Edge, edgeOf, extendEdge } from './ledger-edge.ts';
+import { reconcile, spentBy } from './reconcile.ts';
 
 /** How a batch of entries changed a run's steps. */
 export interface Revision {
@@ -22,19 +15,6 @@ export interface Revision {
   readonly steps: readonly Step[];
 }
 
-/** What it takes to tell that entries come in order, and to carry on with them. */
-export interface Edge extends Pick<Reconciled, 'charged' | 'declared'> {
-  count: number;
-  last?: Place;
-  /** The latest time of any step. */
-  latest: number;
-  precedent?: Precedent;
-  reporter?: string;
-  pending: Reconciled['pending'];
-  /** A hash of each entry's id. */
-  readonly ids: Set<number>;
-}
-
 interface History {
   readonly entries: Entry[];
   /** A digest of each entry. */
@@ -42,34 +22,31 @@ interface History {
   steps: Step[];
 }
 
-/** FNV-1a, cut to a size that V8 keeps unboxed. A collision only costs a needless look at the history. */
-function hashOf(id: string): number {
-  let mixed = 0x811c9dc5;
-  for (let i = 0; i < id.length; i++) mixed = Math.imul(mixed ^ id.charCodeAt(i), 0x01000193);
-  return mixed >>> 2;
-}
-
 const digestOf = (entry: Entry): string => hash('sha1', contentOf(entry), 'base64');
-
-const standsAlone = (entry: Entry): boolean =>
-  entry.kind !== 'call' || (entry.id !== undefined && !entry.supplement);
 
 /** Both come from the same entries, so equal facts are the same objects. */
 const sameStep = (a: Step, b: Step): boolean =>
   (Object.keys(a) as (keyof Step)[]).every((field) => a[field] === b[field]);
 
+/** Adds the entries that are no resends, and returns them. */
+function record(history: History, given: readonly Entry[]): Entry[] {
+  return given.filter((entry) => {
+    const known = history.contents.size;
+    const fresh = history.contents.add(digestOf(entry)).size > known;
+    if (fresh) history.entries.push(entry);
+    return fresh;
+  });
+}
+
 /**
  * Keeps a run reconciled as entries arrive. While they come in order and once each, it remembers only
- * the run's edge and a hash of each id. The first late or repeated entry needs the history, which it
- * then keeps.
+ * the run's edge. The first late or repeated entry needs the history, which it then keeps.
  */
 export class Ledger {
-  readonly #edge: Edge;
+  #edge: Edge;
   #history: History | undefined;
 
-  constructor(
-    edge: Edge = { count: 0, latest: -Infinity, pending: [], charged: {}, declared: {}, ids: new Set() },
-  ) {
+  constructor(edge: Edge = edgeOf([], reconcile([]))) {
     this.#edge = edge;
   }
 
@@ -94,74 +71,31 @@ export class Ledger {
 
   recall(entries: Entry[]): void {
     this.#history = { entries, contents: new Set(entries.map(digestOf)), steps: [] };
-    this.#edge.ids.clear();
     this.#settle(this.#history);
   }
 
   /** Takes the entries in. Returns nothing, and changes nothing, if it needs `recall` first. */
-  take(entries: readonly Entry[]): Revision | undefined {
-    return this.#history ? this.#revise(this.#history, entries) : this.#append(entries);
+  take(given: readonly Entry[]): Revision | undefined {
+    const history = this.#history;
+    const entries = history ? record(history, given) : given;
+    const from = this.#edge.count;
+    const steps = extendEdge(this.#edge, entries);
+    if (!steps) return history && this.#revise(history, entries);
+    for (const step of steps) history?.steps.push(step);
+    return { entries, from, steps };
   }
 
-  #append(entries: readonly Entry[]): Revision | undefined {
-    const edge = this.#edge;
-    if (!entries.every(standsAlone)) return undefined;
-    const hashes = entries.map((entry) => hashOf(entry.id!));
-    if (hashes.some((id) => edge.ids.has(id)) || new Set(hashes).size < hashes.length) return undefined;
-    const reporters = entries.flatMap((entry) => (entry.kind === 'usage' && entry.reporter) || []);
-    const reporter = edge.reporter ?? reporters[0];
-    if (reporters.some((other) => other !== reporter)) return undefined;
-    const added = reconcile([...edge.pending, ...entries], edge.precedent);
-    if (!this.#isFollowedBy(added, entries)) return undefined;
-
-    const from = edge.count;
-    for (const id of hashes) edge.ids.add(id);
-    addUsage(edge.charged, added.charged);
-    addUsage(edge.declared, added.declared);
-    for (const place of added.places) edge.latest = Math.max(edge.latest, place.time);
-    if (added.steps.length > 0) edge.precedent = { numbering: added.numbering, actor: added.actor };
-    edge.reporter = reporter;
-    edge.last = added.places.at(-1) ?? edge.last;
-    edge.count += added.steps.length;
-    edge.pending = added.pending;
-    return { entries, from, steps: added.steps };
-  }
-
-  #isFollowedBy(added: Reconciled, entries: readonly Entry[]): boolean {
-    const edge = this.#edge;
-    if (!edge.last) return true;
-    if (entries.some((entry) => entry.kind !== 'call' && entry.time <= edge.latest)) return false;
-    const [first] = added.places;
-    if (!first) return true;
-    if (
-      added.numbering !== edge.precedent?.numbering ||
-      (first.seq !== undefined && first.seq === edge.last.seq)
-    ) {
-      return false;
-    }
-    const prompted = edge.pending.some((entry) => entry.kind === 'prompt');
-    if (prompted && added.places.some((place) => place.time < edge.latest)) return false;
-    return comparePlaces(edge.last, first) < 0;
-  }
-
-  #revise(history: History, given: readonly Entry[]): Revision {
-    const entries = given.filter((entry) => {
-      const known = history.contents.size;
-      return history.contents.add(digestOf(entry)).size > known;
-    });
+  #revise(history: History, entries: readonly Entry[]): Revision {
     const before = history.steps;
-    for (const entry of entries) history.entries.push(entry);
-    if (entries.length > 0) this.#settle(history);
-    let from = entries.length > 0 ? 0 : before.length;
-    while (from < before.length && history.steps[from] && sameStep(before[from]!, history.steps[from]!)) {
-      from++;
-    }
+    this.#settle(history);
+    const changed = before.findIndex((step, at) => !history.steps[at] || !sameStep(step, history.steps[at]));
+    const from = changed < 0 ? before.length : changed;
     return { entries, from, steps: history.steps.slice(from) };
   }
 
   #settle(history: History): void {
-    const { steps, charged, declared, pending } = reconcile(history.entries);
-    history.steps = steps;
-    Object.assign(this.#edge, { charged, declared, pending });
+    const reconciled = reconcile(history.entries);
+    history.steps = reconciled.steps;
+    this.#edge = edgeOf(history.entries, reconciled);
   }
 }

@@ -40,7 +40,7 @@ export function reviseAlerts({ stored, steps, from, judgements, now }: Refold): 
   const unheard = standing.filter((alert) => !known.has(alert.id));
   return {
     raised: standing.filter((alert) => !wasActive(alert)),
-    news: gone.length > 0 ? withoutOverlaps(unheard, gone, steps, judgements) : unheard,
+    news: gone.length > 0 && unheard.length > 0 ? withoutOverlaps(unheard, gone, steps, judgements) : unheard,
     kept: standing.filter(wasActive),
     withdrawn: gone.filter(wasActive).map((alert) => ({ ...alert, status: 'withdrawn' })),
   };

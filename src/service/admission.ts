@@ -7,7 +7,7 @@ const HOUR_MS = 3_600_000;
 
 /** Keeps the limits that no single request can break, at the door, so that nothing is dropped later. */
 export class Admission {
-  readonly #full = new LRUCache<string, true>({ max: 10_000 });
+  readonly #full = new LRUCache<string, true>({ max: 10_000, ttl: HOUR_MS });
   readonly #names = { agents: new Set<string>(), tools: new Set<string>() };
   #since = Date.now();
 

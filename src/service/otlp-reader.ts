@@ -71,8 +71,9 @@ export function createOtlpReader(config: Config, { threaded }: { threaded: boole
     async read(request) {
       const { length } = request.body;
       if (!threaded || length < THREAD_FROM_BYTES) return readHere(request);
-      if (waitingBytes > MOST_WAITING_BYTES)
+      if (waitingBytes > MOST_WAITING_BYTES) {
         throw new Refusal('busy', 'too many requests are waiting to be read');
+      }
       waitingBytes += length;
       try {
         return unwrap(await thread.run(request));

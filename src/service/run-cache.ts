@@ -2,7 +2,8 @@ import { LRUCache } from 'lru-cache';
 import { AT_START, type RunSummary, UNKNOWN_AGENT } from '../domain/run.ts';
 import { noDeclarations } from '../engine/declarations.ts';
 import type { Fold, Point } from '../engine/fold.ts';
-import { type Edge, Ledger } from '../engine/ledger.ts';
+import { Ledger } from '../engine/ledger.ts';
+import type { Edge } from '../engine/ledger-edge.ts';
 import { readRuns, type StoredRun } from '../store/runs.ts';
 import type { Database } from '../store/schema.ts';
 import { Spill } from '../store/spill.ts';
@@ -66,8 +67,9 @@ export class RunCache {
       sizeCalculation: ({ ledger, fold }) =>
         Math.min(maxSize, SUMMARY_BYTES + (ledger?.weight ?? 0) + (fold?.weight ?? 0)),
       dispose: ({ summary, book, ledger, fold, point }, id, reason) => {
-        if (reason === 'evict')
+        if (reason === 'evict') {
           this.#spill.put(id, { summary, book, edge: ledger?.edge, point: fold?.point ?? point });
+        }
       },
     });
   }

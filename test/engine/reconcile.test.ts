@@ -134,7 +134,7 @@ const entryAt = fc.oneof(
       .record({
         drift,
         again: drift,
-        source: fc.constantFrom('log', 'log', 'log', 'span'),
+        source: fc.constantFrom('log', 'log', 'log', 'log', 'span', 'hook'),
         actor: maybe(fc.constantFrom('m', 's')),
       })
       .map(
@@ -201,6 +201,15 @@ test('steps in order never need the history', () => {
     ];
     expect(ledger.take(batch)).toMatchObject({ from: i, steps: [{ tokens_in: 1 }] });
   }
+});
+
+test('after a resend, steps in order still leave the earlier ones untouched', () => {
+  const entries = [0, 1, 2].map((time) => report({ id: `c${time}`, time }));
+  const ledger = new Ledger();
+  ledger.recall(entries.slice(0, 2));
+  const [first] = ledger.steps;
+  expect(ledger.take(entries.slice(1))).toMatchObject({ from: 2, entries: [entries[2]] });
+  expect(ledger.steps[0]).toBe(first);
 });
 
 test('of two claims the strong one wins, then the earlier; a label beats both', () => {
