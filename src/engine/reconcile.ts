@@ -44,8 +44,10 @@ export function reconcile(entries: readonly Entry[], precedent?: Precedent): Rec
   );
   const starts = startTimes(calls);
   const placed = calls.map((call, i) => {
-    const step = mergeReports(call, starts[i]);
-    const time = step.time ?? least(call, (report) => report.arrived)!;
+    const start = starts[i];
+    // Finer times give the order, but a step's own is as exact as a run file can write it.
+    const step = mergeReports(call, start && Math.floor(start));
+    const time = start ?? least(call, (report) => report.arrived)!;
     return { call, step, place: { seq: numbering && seqOf(call, numbering), time, id: step.id } };
   });
   placed.sort((a, b) => comparePlaces(a.place, b.place));
