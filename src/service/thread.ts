@@ -14,8 +14,6 @@ export interface ThreadOptions {
   readonly entry: string;
   /** The thread's `workerData`. */
   readonly data: unknown;
-  /** A job that needs more heap fails, and the process lives on. */
-  readonly heapMb?: number;
   /** The thread ends, and frees its memory, after this long without a job. */
   readonly idleMs?: number;
 }
@@ -54,13 +52,9 @@ export class Thread<Job, Result> {
   }
 
   #start(): { worker: Worker; waiters: Map<number, Waiter<Result>> } {
-    const { entry, data, heapMb, idleMs } = this.#options;
+    const { entry, data, idleMs } = this.#options;
     const path = createRequire(import.meta.url).resolve(`#package/dist/src/service/${entry}.js`);
-    const worker = new Worker(path, {
-      workerData: data,
-      execArgv: [],
-      resourceLimits: { maxOldGenerationSizeMb: heapMb },
-    });
+    const worker = new Worker(path, { workerData: data, execArgv: [] });
     const waiters = new Map<number, Waiter<Result>>();
     const fail = (reason: string): void => {
       if (this.#running?.worker === worker) this.#running = undefined;

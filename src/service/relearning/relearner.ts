@@ -9,8 +9,8 @@ import type { Database } from '../../store/schema.ts';
 import type { StoreLocation } from '../../store/store.ts';
 import { every } from '../every.ts';
 import type { ModelShelf } from '../model-shelf.ts';
-import { Thread } from '../thread.ts';
-import type { Attempt, Order } from './attempt.ts';
+import type { Order } from './attempt.ts';
+import { attemptApart } from './attempt-process.ts';
 import { noteRelearning, RELEARNING_LEASE, type Relearning, readProgress } from './progress.ts';
 
 const LEASE_MS = 30_000;
@@ -28,22 +28,15 @@ type Conclusion = Omit<Relearning, 'started' | 'finished' | 'answers'>;
 
 const skipped = (reason: string): Conclusion => ({ result: 'skipped', reason, measures: [] });
 
-/** Decides when to learn again, has a thread do it, and switches to the new model if it has earned that. */
+/** Decides when to learn again, has a process do it, and switches to the new model if it has earned that. */
 export class Relearner {
   readonly #parts: RelearnerParts;
-  readonly #thread: Thread<Order, Attempt>;
+  readonly #stopping = new AbortController();
   readonly #holder = randomUUID();
   #looked = Date.now();
-  #stopped = false;
 
   constructor(parts: RelearnerParts) {
-    const { location, config } = parts;
     this.#parts = parts;
-    this.#thread = new Thread({
-      entry: 'relearning/relearning-thread',
-      data: { location, config },
-      heapMb: config.learning.heap_mb,
-    });
   }
 
   /** Learns if that is due or has been asked for, and no other process is at it. */
@@ -58,16 +51,14 @@ export class Relearner {
       if (await this.#isDue()) await this.#relearn();
     } finally {
       this.#looked = Date.now();
-      await this.#thread.close();
       await stopRenewing();
       await releaseLease(db, RELEARNING_LEASE, this.#holder);
     }
   }
 
   /** Gives up the work in hand. */
-  stop(): Promise<void> {
-    this.#stopped = true;
-    return this.#thread.close();
+  stop(): void {
+    this.#stopping.abort();
   }
 
   async #isDue(): Promise<boolean> {
@@ -89,7 +80,7 @@ export class Relearner {
     const conclusion = await this.#conclude(earlier).catch(
       (error: unknown): Conclusion => ({ result: 'failed', reason: messageOf(error), measures: [] }),
     );
-    if (!conclusion || this.#stopped) return;
+    if (!conclusion || this.#stopping.signal.aborted) return;
     await noteRelearning(db, {
       ...conclusion,
       started,
@@ -103,14 +94,17 @@ export class Relearner {
 
   /** Nothing, if too little has changed in the store. */
   async #conclude(earlier: Order['earlier']): Promise<Conclusion | undefined> {
-    const { db, models, config } = this.#parts;
+    const { db, location, models, config } = this.#parts;
     const choice = await models.choice();
     if (choice?.pinned) {
       return skipped(`Model ${choice.id} is pinned: unpin it to let relearning replace it.`);
     }
     const model_id = choice?.id ?? (await models.current()).id;
-    if (this.#stopped) return undefined;
-    const attempt = await this.#thread.run({ model_id, earlier });
+    if (this.#stopping.signal.aborted) return undefined;
+    const attempt = await attemptApart(
+      { location, config, order: { model_id, earlier } },
+      this.#stopping.signal,
+    );
     if (attempt.kind === 'no_news') return undefined;
     if (attempt.kind === 'too_few') return { ...skipped(attempt.reason), held: attempt.held };
 
